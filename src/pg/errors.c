@@ -1,0 +1,78 @@
+/*
+ * errors.c
+ *	  Reports of bad input.
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+
+#include "core/suggest.h"
+#include "pg/errors.h"
+#include "pg/muid.h"
+
+int
+muid_database_charlen(const char *str, size_t len)
+{
+	int encoding = GetDatabaseEncoding();
+
+	/* Its bytes may be parts of characters in the client's encoding. */
+	if (encoding == PG_SQL_ASCII)
+		return -1;
+	return pg_encoding_verifymbchar(encoding, str,
+									(int) Min(len, MAX_MULTIBYTE_CHAR_LEN));
+}
+
+static void
+hint_at_neighbour(const char *str, size_t len)
+{
+	Muid *ids = palloc(MUID_MAX_SUGGESTIONS * sizeof(Muid));
+
+	if (muid_neighbours(str, len, ids) == 1)
+		errhint("Perhaps you meant \"%s\".", muid_to_cstring(ids));
+	pfree(ids);
+}
+
+/*
+ * An argument of errsave(), like errmsg().  Those are not evaluated for a soft
+ * error whose details are unwanted, so such an error costs next to nothing.
+ */
+static int
+describe_text(const char *str, size_t len, MuidCharLen charlen)
+{
+	MuidMessage excerpt;
+	MuidMessage why;
+	MuidCause cause = muid_explain_text(str, len, charlen, &why);
+
+	muid_excerpt(str, len, charlen, &excerpt);
+	errmsg("invalid input syntax for type %s: \"%s\"", "muid", excerpt.text);
+	errdetail_internal("%s", why.text);
+
+	if (cause == MUID_CAUSE_CHECKSUM)
+		hint_at_neighbour(str, len);
+	else if (cause == MUID_CAUSE_UUID)
+		errhint("Use muid_from_uuid() to import a version 7 UUID.");
+	else if (cause == MUID_CAUSE_TIME)
+		errhint("Use muid_min() or muid_max() to compare an id with a time.");
+	else if (cause == MUID_CAUSE_BYTEA)
+		errhint("Cast the value to bytea first.");
+	return 0;
+}
+
+void
+muid_report_text(const char *str, size_t len, MuidCharLen charlen,
+				 Node *escontext)
+{
+	errsave(escontext, (errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+						describe_text(str, len, charlen)));
+}
+
+void
+muid_report_bytes(const void *bytes, size_t len)
+{
+	MuidMessage why;
+
+	muid_explain_bytes(bytes, len, &why);
+	ereport(ERROR, (errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+					errmsg("invalid binary value for type %s", "muid"),
+					errdetail_internal("%s", why.text)));
+}

@@ -1,0 +1,321 @@
+/*
+ * generator.c
+ *	  gen_muid(), and the functions that operate the generator.
+ *
+ * While the server runs, ids increase because each is a step from the one
+ * before, under a spinlock.  To carry that over a restart, an id is returned
+ * only once the mark file holds a higher one.  The mark is written a short
+ * lease ahead, so few calls write it, and without fsync, since the kernel
+ * keeps a write through any crash of PostgreSQL.
+ */
+#include "postgres.h"
+
+#include "access/xlog.h"
+#include "access/xlogrecovery.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "core/step.h"
+#include "pg/markfile.h"
+#include "pg/muid.h"
+#include "pg/node.h"
+
+PG_FUNCTION_INFO_V1(gen_muid);
+PG_FUNCTION_INFO_V1(muid_generator_status);
+PG_FUNCTION_INFO_V1(muid_generator_advance);
+PG_FUNCTION_INFO_V1(muid_generator_reset);
+
+#define LEASE_NS (100 * MUID_NS_PER_MS)
+#define LEAD_LIMIT_NS (60 * MUID_NS_PER_SEC)
+#define LEAD_LOG_INTERVAL_NS (600 * MUID_NS_PER_SEC)
+
+static pg_prng_state prng;
+
+static MuidFields
+get_latest(MuidShared *shared)
+{
+	MuidFields latest;
+
+	SpinLockAcquire(&shared->mutex);
+	latest = shared->latest;
+	SpinLockRelease(&shared->mutex);
+	return latest;
+}
+
+static void
+raise_latest(MuidShared *shared, MuidFields floor)
+{
+	SpinLockAcquire(&shared->mutex);
+	if (floor.timestamp > shared->latest.timestamp ||
+		(floor.timestamp == shared->latest.timestamp &&
+		 floor.discriminator > shared->latest.discriminator))
+		shared->latest = floor;
+	SpinLockRelease(&shared->mutex);
+}
+
+/*
+ * The nanoseconds by which the generator is ahead of the clock.  The clock is
+ * read last, or an id made in between would seem to come from the future.
+ */
+static uint64
+get_lead(MuidShared *shared)
+{
+	uint64 latest = get_latest(shared).timestamp;
+	uint64 now = muid_clock();
+
+	return latest > now ? latest - now : 0;
+}
+
+/*
+ * The caller holds mark_lock.  A write that fails counts as a lease too, which
+ * spaces out the retries.
+ */
+static void
+write_lease(MuidShared *shared, bool durable)
+{
+	MuidFields mark = muid_last_until(get_latest(shared).timestamp + LEASE_NS);
+
+	muid_store_mark(shared, mark, durable);
+	SpinLockAcquire(&shared->mutex);
+	shared->covered = mark.timestamp;
+	SpinLockRelease(&shared->mutex);
+}
+
+static pg_noinline void
+renew_lease(MuidShared *shared)
+{
+	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
+
+	/* "covered" changes only under this lock; someone may have been faster. */
+	if (get_latest(shared).timestamp > shared->covered)
+		write_lease(shared, false);
+	LWLockRelease(&shared->mark_lock);
+}
+
+/*
+ * After a promotion, start above what the old primary committed.  Commit
+ * records are not quite in the order of their times, so add a lease to that of
+ * the last.  The caller holds mark_lock.
+ */
+static void
+pass_replayed_commits(MuidShared *shared)
+{
+	TimestampTz replayed = GetLatestXTime();
+
+	if (replayed == 0)
+		return;
+	raise_latest(
+		shared,
+		muid_last_until(muid_time_bound(replayed, true).timestamp + LEASE_NS));
+	write_lease(shared, false);
+}
+
+/*
+ * After a quick restart or promotion, the unused part of a lease puts the
+ * generator ahead of a clock that is right.  Wait, rather than hand out times
+ * to come.  A signal can end a sleep early and a clock can stand still, so
+ * try a few times and no more.
+ */
+static void
+wait_out_lease(MuidShared *shared)
+{
+	for (int tries = 0; tries < 5; tries++)
+	{
+		uint64 lead = get_lead(shared);
+
+		if (lead == 0 || lead > 2 * LEASE_NS)
+			break;
+		pg_usleep((long) (lead / MUID_NS_PER_US) + 1);
+		CHECK_FOR_INTERRUPTS();
+	}
+}
+
+/*
+ * Returns the generator, ready for use.  The work is done at this process's
+ * first call, and again at its first after a promotion.
+ */
+static MuidShared *
+open_generator(bool in_recovery)
+{
+	static bool opened = false;
+	static bool opened_in_recovery = false;
+	MuidShared *shared = muid_shared();
+
+	if (opened && opened_in_recovery == in_recovery)
+	{
+		muid_check_node_setting(true);
+		return shared;
+	}
+
+	muid_seed(&prng);
+
+	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
+	muid_check_node_setting(shared->started);
+	if (!shared->started)
+	{
+		raise_latest(shared, muid_load_mark(shared));
+		shared->started = true;
+	}
+	if (!in_recovery && !shared->recovery_ended)
+	{
+		pass_replayed_commits(shared);
+		shared->recovery_ended = true;
+	}
+	LWLockRelease(&shared->mark_lock);
+
+	wait_out_lease(shared);
+	opened = true;
+	opened_in_recovery = in_recovery;
+	return shared;
+}
+
+/*
+ * The checks before gen_muid(), which fn_extra reduces to one for each call
+ * site.  A standby makes them every time, to notice its promotion.
+ */
+static pg_noinline MuidShared *
+prepare_call(FmgrInfo *flinfo)
+{
+	bool in_recovery = RecoveryInProgress();
+	MuidShared *shared;
+
+	if (in_recovery && muid_node != MUID_NO_NODE)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
+			 errmsg("cannot generate a muid with a node id during recovery"),
+			 errdetail(
+				 "A standby shares \"muid.node_id\" with its primary, so their ids could collide."),
+			 errhint(
+				 "Generate the id on the primary, or promote this server.")));
+
+	shared = open_generator(in_recovery);
+	if (!in_recovery)
+		flinfo->fn_extra = shared;
+	return shared;
+}
+
+static pg_noinline void
+log_lead(MuidShared *shared, uint64 now)
+{
+	uint64 logged_at;
+	uint64 lead;
+	bool due;
+
+	/* The clock is suspect here, so measure the interval in both directions.
+	 */
+	SpinLockAcquire(&shared->mutex);
+	logged_at = shared->lead_logged_at;
+	due = Max(now, logged_at) - Min(now, logged_at) >= LEAD_LOG_INTERVAL_NS ||
+		  logged_at == 0;
+	if (due)
+		shared->lead_logged_at = Max(now, 1);
+	SpinLockRelease(&shared->mutex);
+
+	/* Look again: the caller may have been suspended since it read "now". */
+	if (due && (lead = get_lead(shared)) > LEAD_LIMIT_NS)
+		ereport(
+			LOG,
+			(errmsg("muid generator is %llu seconds ahead of the system clock",
+					(unsigned long long) (lead / MUID_NS_PER_SEC)),
+			 errdetail(
+				 "Ids stay in order, but their times are in the future."),
+			 errhint(
+				 "If the clock is behind, correct it.  If it was ahead and is right now, call muid_generator_reset().")));
+}
+
+Datum
+gen_muid(PG_FUNCTION_ARGS)
+{
+	MuidShared *shared = fcinfo->flinfo->fn_extra;
+	MuidFields next;
+	uint64 covered;
+	uint64 now;
+	uint16 draw;
+	bool stepped;
+
+	if (unlikely(shared == NULL))
+		shared = prepare_call(fcinfo->flinfo);
+
+	draw = (uint16) pg_prng_uint32(&prng);
+	now = muid_clock();
+
+	SpinLockAcquire(&shared->mutex);
+	stepped = muid_step(&shared->latest, now, draw, muid_node);
+	next = shared->latest;
+	covered = shared->covered;
+	SpinLockRelease(&shared->mutex);
+
+	if (unlikely(!stepped))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+			 errmsg("muid generator has reached the end of its range"),
+			 errdetail("The last id has the time %s.", MUID_LAST_TIME_TEXT),
+			 errhint(
+				 "Correct the system clock if it is wrong, then call muid_generator_reset().")));
+	if (unlikely(next.timestamp > covered))
+		renew_lease(shared);
+	if (unlikely(next.timestamp - now > LEAD_LIMIT_NS))
+		log_lead(shared, now);
+
+	PG_RETURN_MUID_P(muid_new(next));
+}
+
+Datum
+muid_generator_status(PG_FUNCTION_ARGS)
+{
+	MuidShared *shared = open_generator(RecoveryInProgress());
+	uint64 latest = get_latest(shared).timestamp;
+	Interval *lead = palloc0(sizeof(Interval));
+	Datum values[4];
+	bool nulls[4] = {0};
+
+	lead->time = (int64) (get_lead(shared) / MUID_NS_PER_US);
+
+	values[0] =
+		CStringGetTextDatum(muid_node == MUID_NO_NODE ? "random" : "node");
+	values[1] = Int32GetDatum(muid_node);
+	nulls[1] = muid_node == MUID_NO_NODE;
+	values[2] = TimestampTzGetDatum(muid_ns_to_time(latest));
+	nulls[2] = latest == 0;
+	values[3] =
+		DirectFunctionCall1(interval_justify_hours, IntervalPGetDatum(lead));
+	return muid_return_row(fcinfo, values, nulls);
+}
+
+Datum
+muid_generator_advance(PG_FUNCTION_ARGS)
+{
+	MuidShared *shared = open_generator(RecoveryInProgress());
+
+	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
+	raise_latest(shared, muid_unpack(PG_GETARG_MUID_P(0)));
+	write_lease(shared, true);
+	LWLockRelease(&shared->mark_lock);
+	PG_RETURN_VOID();
+}
+
+/* A generator that is not ahead keeps its position, and so its order. */
+Datum
+muid_generator_reset(PG_FUNCTION_ARGS)
+{
+	MuidShared *shared = open_generator(RecoveryInProgress());
+
+	(void) fcinfo;
+
+	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
+	if (get_lead(shared) > 0)
+	{
+		MuidFields present = muid_last_until(muid_clock());
+
+		SpinLockAcquire(&shared->mutex);
+		shared->latest = present;
+		shared->covered = 0;
+		shared->lead_logged_at = 0;
+		SpinLockRelease(&shared->mutex);
+	}
+	write_lease(shared, true);
+	LWLockRelease(&shared->mark_lock);
+	PG_RETURN_VOID();
+}

@@ -1,0 +1,95 @@
+/*
+ * shared.c
+ *	  Creating and finding the generator's shared memory.
+ *
+ * A preloaded library allocates it at server start.  Otherwise the first
+ * backend to need it does.
+ */
+#include "postgres.h"
+
+#include "storage/ipc.h"
+
+#include "pg/compat.h"
+#include "pg/shared.h"
+
+#define SHARED_NAME "muid"
+
+static MuidShared *shared = NULL;
+static shmem_request_hook_type prev_shmem_request_hook = NULL;
+static shmem_startup_hook_type prev_shmem_startup_hook = NULL;
+
+/* Ids reveal our draws, so they come from a state that nothing else uses. */
+void
+muid_seed(pg_prng_state *prng)
+{
+	if (!pg_prng_strong_seed(prng))
+		pg_prng_seed(prng, pg_prng_uint64(&pg_global_prng_state));
+}
+
+/* Must not fail: other backends would find the struct half made. */
+static void
+init_shared(void *address)
+{
+	MuidShared *state = address;
+	pg_prng_state prng;
+
+	memset(state, 0, sizeof(MuidShared));
+	SpinLockInit(&state->mutex);
+	LWLockInitialize(&state->mark_lock, LWLockNewTrancheId());
+
+	/* Leave the top bit clear, so that the counter never wraps. */
+	muid_seed(&prng);
+	pg_atomic_init_u64(&state->backfill_count, pg_prng_uint64(&prng) >> 1);
+}
+
+static void
+request_shared(void)
+{
+	if (prev_shmem_request_hook)
+		prev_shmem_request_hook();
+	RequestAddinShmemSpace(sizeof(MuidShared));
+}
+
+/* Space that is only requested can still be used up by the lock table. */
+static void
+allocate_shared(void)
+{
+	if (prev_shmem_startup_hook)
+		prev_shmem_startup_hook();
+	shared = muid_shmem_struct(SHARED_NAME, sizeof(MuidShared), init_shared);
+	LWLockRegisterTranche(shared->mark_lock.tranche, SHARED_NAME);
+}
+
+void
+muid_reserve_shared(void)
+{
+	prev_shmem_request_hook = shmem_request_hook;
+	shmem_request_hook = request_shared;
+	prev_shmem_startup_hook = shmem_startup_hook;
+	shmem_startup_hook = allocate_shared;
+}
+
+static void
+hint_at_preloading(void *arg pg_attribute_unused())
+{
+	if (geterrcode() == ERRCODE_OUT_OF_MEMORY)
+		errhint(
+			"Add \"muid\" to \"shared_preload_libraries\" and restart the server.");
+}
+
+MuidShared *
+muid_shared(void)
+{
+	if (shared == NULL)
+	{
+		ErrorContextCallback callback = {.previous = error_context_stack,
+										 .callback = hint_at_preloading};
+
+		error_context_stack = &callback;
+		shared = muid_late_shmem_struct(SHARED_NAME, sizeof(MuidShared),
+										init_shared);
+		error_context_stack = callback.previous;
+		LWLockRegisterTranche(shared->mark_lock.tranche, SHARED_NAME);
+	}
+	return shared;
+}

@@ -1,0 +1,40 @@
+/*
+ * shared.h
+ *	  The cluster's one generator, in shared memory.
+ */
+#ifndef MUID_PG_SHARED_H
+#define MUID_PG_SHARED_H
+
+#include "common/pg_prng.h"
+#include "port/atomics.h"
+#include "storage/lwlock.h"
+#include "storage/spin.h"
+
+#include "core/id.h"
+
+/*
+ * "mutex" is taken for every id, so nothing that can fail or wait is done
+ * under it.  "mark_lock" is held across file operations; without it, writers
+ * could finish out of order and leave the older mark.  Whoever needs both
+ * takes mark_lock first.
+ */
+typedef struct MuidShared
+{
+	slock_t mutex;
+	MuidFields latest;	   /* the next id is above this one */
+	uint64 covered;		   /* timestamps up to here need no new mark */
+	uint64 lead_logged_at; /* the clock at the last report of a lead */
+
+	LWLock mark_lock;
+	bool started;		  /* "latest" has been read from the mark file */
+	bool recovery_ended;  /* "latest" is above the last replayed commit */
+	bool mark_unwritable; /* the last write failed, and that was logged */
+
+	pg_atomic_uint64 backfill_count; /* gen_muid_at's counter */
+} MuidShared;
+
+extern void muid_reserve_shared(void);
+extern MuidShared *muid_shared(void);
+extern void muid_seed(pg_prng_state *prng);
+
+#endif /* MUID_PG_SHARED_H */

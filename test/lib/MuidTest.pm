@@ -1,0 +1,164 @@
+# Helpers for the tests in test/t.
+package MuidTest;
+
+use strict;
+use warnings;
+
+use Carp qw(croak);
+use Exporter qw(import);
+use PostgreSQL::Test::Cluster;
+use PostgreSQL::Test::Utils;
+use Time::HiRes qw(usleep);
+
+## no critic (ProhibitAutomaticExportation)
+our @EXPORT = qw(
+  new_node start_muid node_profile new_standby sql sql_error
+  set_clock start_node restart_node adopt_postmaster wait_until log_count
+  doc_blocks doc_sql
+);
+## use critic
+
+# A cluster with these lines of configuration, not yet started.
+sub new_node
+{
+	my ($name, @settings) = @_;
+	my $node = PostgreSQL::Test::Cluster->new($name);
+	$node->init(allows_streaming => 'logical', extra => ['--data-checksums']);
+	$node->append_conf('postgresql.conf', join "\n", 'shared_buffers = 32MB',
+		'max_connections = 30', 'timezone = UTC', @settings);
+	return $node;
+}
+
+# The same, started, with the extension created.
+sub start_muid
+{
+	my @arguments = @_;
+	my $node = new_node(@arguments);
+	start_node($node);
+	sql($node, 'CREATE EXTENSION muid');
+	return $node;
+}
+
+sub node_profile
+{
+	my ($id) = @_;
+	return ("shared_preload_libraries = 'muid'", "muid.node_id = $id");
+}
+
+# A streaming standby, not yet started.
+sub new_standby
+{
+	my ($primary, $name) = @_;
+	my $standby = PostgreSQL::Test::Cluster->new($name);
+	$primary->backup($name);
+	$standby->init_from_backup($primary, $name, has_streaming => 1);
+	return $standby;
+}
+
+sub sql
+{
+	my ($node, $query, $database) = @_;
+	return $node->safe_psql($database // 'postgres', $query);
+}
+
+# What a failing query prints, SQLSTATE included; empty if it succeeds.
+sub sql_error
+{
+	my ($node, $query, $database) = @_;
+	my ($status, undef, $stderr) =
+	  $node->psql($database // 'postgres', "\\set VERBOSITY verbose\n$query");
+	return $status == 0 ? q() : $stderr;
+}
+
+sub _clock_file
+{
+	my ($node) = @_;
+	return $node->basedir . '/clock';
+}
+
+# Sets a node's clock, in libfaketime's notation: "-3600" is an hour behind,
+# and a date stands still.  Takes effect at once if the node was started with
+# start_node after an earlier call.
+sub set_clock
+{
+	my ($node, $setting) = @_;
+	my $file = _clock_file($node);
+	append_to_file("$file.new", "$setting\n");
+	rename "$file.new", $file or croak "rename: $!";
+	return;
+}
+
+sub start_node
+{
+	my ($node, @options) = @_;
+	my %faketime = (
+		LD_PRELOAD => $ENV{MUID_LIBFAKETIME},
+		FAKETIME_TIMESTAMP_FILE => _clock_file($node),
+		FAKETIME_NO_CACHE => 1,
+		FAKETIME_DONT_FAKE_MONOTONIC => 1,
+		TZ => 'UTC');
+	local %ENV = (%ENV, -e _clock_file($node) ? %faketime : ());
+
+	# pg_ctl knows its server by a start time, so it must share the clock.
+	return $node->start(@options);
+}
+
+sub restart_node
+{
+	my ($node, $mode) = @_;
+	$node->stop($mode);
+	return start_node($node);
+}
+
+# Tells the node about a server that was started behind its back.
+sub adopt_postmaster
+{
+	my ($node) = @_;
+	return $node->_update_pid(1);    ## no critic (ProtectPrivateSubs)
+}
+
+sub wait_until
+{
+	my ($what, $condition) = @_;
+	for (1 .. 20 * $PostgreSQL::Test::Utils::timeout_default)
+	{
+		return if $condition->();
+		usleep(50_000);
+	}
+	croak "timed out waiting until $what";
+}
+
+# How often a pattern matches the server's log, from a byte offset on.
+sub log_count
+{
+	my ($node, $pattern, $offset) = @_;
+	return scalar(() = slurp_file($node->logfile, $offset) =~ /$pattern/g);
+}
+
+# The fenced blocks of a page, as { heading, language, code }.
+sub doc_blocks
+{
+	my ($page) = @_;
+	my $text = slurp_file("$ENV{MUID_SOURCE}/$page");
+	my ($heading, @blocks);
+	while ($text =~ /^(?:[#]+ ([^\n]+)|```(\w*)\n(.*?)^```)$/gms)
+	{
+		$heading = $1 // $heading;
+		push @blocks, { heading => $heading, language => $2, code => $3 }
+		  if defined $3;
+	}
+	return @blocks;
+}
+
+# The SQL under one heading of a page.
+sub doc_sql
+{
+	my ($page, $heading) = @_;
+	my @code = map { $_->{code} }
+	  grep { $_->{heading} eq $heading && $_->{language} eq 'sql' }
+	  doc_blocks($page);
+	croak "$page has no SQL under \"$heading\"" if !@code;
+	return wantarray ? @code : join q(), @code;
+}
+
+1;

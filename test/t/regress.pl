@@ -1,0 +1,88 @@
+# Runs "make installcheck": plainly, under valgrind, or with JIT forced on.
+use strict;
+use warnings;
+
+use Cwd qw(getcwd);
+use File::Basename qw(basename);
+use MuidTest;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $mode = $ENV{MUID_MODE};
+my $output = getcwd() . '/regress';
+mkdir $output;
+
+my $node = new_node('regress', 'log_statement = none');
+if ($mode eq 'jit')
+{
+	$node->append_conf('postgresql.conf', "$_ = 0")
+	  for qw(jit_above_cost jit_inline_above_cost);
+}
+
+if ($mode eq 'valgrind')
+{
+	# A server not built for valgrind writes its padding bytes to files.
+	my $wrapper = "$output/postgres";
+	append_to_file("$output/padding.supp", <<~'EOF');
+		{
+		  padding
+		  Memcheck:Param
+		  pwrite64(buf)
+		  ...
+		}
+		EOF
+	append_to_file($wrapper, <<~"EOF");
+		#!/bin/sh
+		exec valgrind --quiet --leak-check=no --suppressions=$output/padding.supp \\
+			--log-file=$output/valgrind.%p @{[ $node->config_data('--bindir') ]}/postgres "\$@"
+		EOF
+	chmod 0755, $wrapper;
+	system_or_bail('pg_ctl', '-w', '-t', 300, '-p', $wrapper, '-D',
+		$node->data_dir, '-l', $node->logfile, 'start');
+	adopt_postmaster($node);
+}
+else
+{
+	$node->start;
+}
+
+if ($mode eq 'jit')
+{
+	# Inlining a function needs its bitcode, and is announced at this level.
+	$node->safe_psql('postgres', 'CREATE EXTENSION muid');
+	like(
+		$node->safe_psql('postgres', <<~'SQL'),
+			EXPLAIN (ANALYZE)
+			SELECT max(gen_muid()::text::muid) FROM generate_series(1, 9)
+			SQL
+		qr/Inlining true/,
+		'queries are compiled, with inlining');
+	ok(-f $node->config_data('--pkglibdir') . '/bitcode/muid.index.bc',
+		'the bitcode is installed');
+}
+
+local $ENV{PGPORT} = $node->port;
+my ($report, $errors) = run_command(
+	[
+		'make', '-s', '-C', $ENV{MUID_SOURCE}, 'PG_CONFIG=pg_config',
+		"EXTRA_REGRESS_OPTS=--outputdir=$output", 'installcheck'
+	]);
+like($report, qr/All \d+ tests passed/, 'make installcheck') or diag $errors;
+
+for my $file (glob "$output/results/*.out")
+{
+	my $name = basename($file, '.out');
+	my ($diff) = run_command(
+		[ 'diff', '-uN', "$ENV{MUID_SOURCE}/expected/$name.out", $file ]);
+	ok($diff eq q(), $name) or diag $diff;
+}
+
+$node->stop;
+if ($mode eq 'valgrind')
+{
+	my @logs = glob "$output/valgrind.*";
+	cmp_ok(scalar @logs, '>', 10, 'the backends ran under valgrind');
+	is(join(q(), map { slurp_file($_) } @logs), q(), 'valgrind found nothing');
+}
+
+done_testing();
