@@ -255,3 +255,167 @@ COMMENT ON FUNCTION gen_muid_at(timestamptz) IS 'a new id with this time';
 COMMENT ON FUNCTION muid_inspect(muid) IS 'the id''s fields';
 COMMENT ON FUNCTION make_muid(numeric, integer) IS 'the id with these fields';
 COMMENT ON CAST (muid AS timestamptz) IS 'to the id''s time';
+
+--
+-- Partitions
+--
+
+CREATE FUNCTION muid_add_partitions(
+    parent regclass, since timestamptz, until timestamptz, step interval)
+    RETURNS SETOF regclass
+    AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE STRICT PARALLEL UNSAFE ROWS 10;
+CREATE FUNCTION muid_partitions(parent regclass)
+    RETURNS TABLE (partition regclass, since timestamptz, until timestamptz)
+    AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE STRICT PARALLEL RESTRICTED ROWS 100;
+
+COMMENT ON FUNCTION muid_add_partitions(regclass, timestamptz, timestamptz, interval)
+    IS 'create the missing range partitions of a period';
+COMMENT ON FUNCTION muid_partitions(regclass) IS 'partition bounds as times';
+
+--
+-- BRIN
+--
+
+CREATE FUNCTION muid_brin_distance(internal, internal) RETURNS float8
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+
+CREATE OPERATOR CLASS muid_minmax_ops DEFAULT FOR TYPE muid USING brin AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 pg_catalog.brin_minmax_opcinfo(internal),
+    FUNCTION 2 pg_catalog.brin_minmax_add_value(internal, internal, internal, internal),
+    FUNCTION 3 pg_catalog.brin_minmax_consistent(internal, internal, internal),
+    FUNCTION 4 pg_catalog.brin_minmax_union(internal, internal, internal);
+
+CREATE OPERATOR CLASS muid_minmax_multi_ops FOR TYPE muid USING brin AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 pg_catalog.brin_minmax_multi_opcinfo(internal),
+    FUNCTION 2 pg_catalog.brin_minmax_multi_add_value(internal, internal, internal, internal),
+    FUNCTION 3 pg_catalog.brin_minmax_multi_consistent(internal, internal, internal, integer),
+    FUNCTION 4 pg_catalog.brin_minmax_multi_union(internal, internal, internal),
+    FUNCTION 5 pg_catalog.brin_minmax_multi_options(internal),
+    FUNCTION 11 muid_brin_distance(internal, internal);
+
+CREATE OPERATOR CLASS muid_bloom_ops FOR TYPE muid USING brin AS
+    OPERATOR 1 =,
+    FUNCTION 1 pg_catalog.brin_bloom_opcinfo(internal),
+    FUNCTION 2 pg_catalog.brin_bloom_add_value(internal, internal, internal, internal),
+    FUNCTION 3 pg_catalog.brin_bloom_consistent(internal, internal, internal, integer),
+    FUNCTION 4 pg_catalog.brin_bloom_union(internal, internal, internal),
+    FUNCTION 5 pg_catalog.brin_bloom_options(internal),
+    FUNCTION 11 muid_hash(muid);
+
+COMMENT ON FUNCTION muid_brin_distance(internal, internal) IS 'BRIN support';
+COMMENT ON OPERATOR CLASS muid_minmax_ops USING brin IS 'one range of ids';
+COMMENT ON OPERATOR FAMILY muid_minmax_ops USING brin IS 'one range of ids';
+COMMENT ON OPERATOR CLASS muid_minmax_multi_ops USING brin IS 'several ranges of ids';
+COMMENT ON OPERATOR FAMILY muid_minmax_multi_ops USING brin IS 'several ranges of ids';
+COMMENT ON OPERATOR CLASS muid_bloom_ops USING brin IS 'Bloom filter of ids';
+COMMENT ON OPERATOR FAMILY muid_bloom_ops USING brin IS 'Bloom filter of ids';
+
+--
+-- GiST
+--
+
+CREATE TYPE muid_gist_key;
+
+CREATE FUNCTION muid_gist_key_in(cstring) RETURNS muid_gist_key
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gist_key_out(muid_gist_key) RETURNS cstring
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+
+CREATE TYPE muid_gist_key (
+    INPUT = muid_gist_key_in, OUTPUT = muid_gist_key_out,
+    INTERNALLENGTH = 24, ALIGNMENT = char, STORAGE = plain
+);
+
+CREATE FUNCTION muid_gist_consistent(internal, muid, smallint, oid, internal)
+    RETURNS boolean
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gist_union(internal, internal) RETURNS muid_gist_key
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gist_compress(internal) RETURNS internal
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gist_penalty(internal, internal, internal) RETURNS internal
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gist_picksplit(internal, internal) RETURNS internal
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gist_same(muid_gist_key, muid_gist_key, internal)
+    RETURNS internal
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gist_fetch(internal) RETURNS internal
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+
+-- The strategy numbers are the common ones of stratnum.h, which lets a
+-- built-in function translate them for WITHOUT OVERLAPS.
+CREATE OPERATOR CLASS muid_ops DEFAULT FOR TYPE muid USING gist AS
+    OPERATOR 18 =, OPERATOR 19 <>,
+    OPERATOR 20 <, OPERATOR 21 <=, OPERATOR 22 >, OPERATOR 23 >=,
+    FUNCTION 1 muid_gist_consistent(internal, muid, smallint, oid, internal),
+    FUNCTION 2 muid_gist_union(internal, internal),
+    FUNCTION 3 muid_gist_compress(internal),
+    FUNCTION 5 muid_gist_penalty(internal, internal, internal),
+    FUNCTION 6 muid_gist_picksplit(internal, internal),
+    FUNCTION 7 muid_gist_same(muid_gist_key, muid_gist_key, internal),
+    FUNCTION 9 muid_gist_fetch(internal),
+    FUNCTION 11 muid_sortsupport(internal),
+    STORAGE muid_gist_key;
+
+DO $$
+BEGIN
+    IF pg_catalog.current_setting('server_version_num')::integer
+        OPERATOR(pg_catalog.>=) 180000
+    THEN
+        ALTER OPERATOR FAMILY muid_ops USING gist ADD FUNCTION 12 ("any", "any")
+            pg_catalog.gist_translate_cmptype_common(integer);
+    END IF;
+END
+$$;
+
+COMMENT ON TYPE muid_gist_key IS 'range of ids in a GiST index';
+COMMENT ON FUNCTION muid_gist_key_in(cstring) IS 'I/O';
+COMMENT ON FUNCTION muid_gist_key_out(muid_gist_key) IS 'I/O';
+COMMENT ON FUNCTION muid_gist_consistent(internal, muid, smallint, oid, internal)
+    IS 'GiST support';
+COMMENT ON FUNCTION muid_gist_union(internal, internal) IS 'GiST support';
+COMMENT ON FUNCTION muid_gist_compress(internal) IS 'GiST support';
+COMMENT ON FUNCTION muid_gist_penalty(internal, internal, internal) IS 'GiST support';
+COMMENT ON FUNCTION muid_gist_picksplit(internal, internal) IS 'GiST support';
+COMMENT ON FUNCTION muid_gist_same(muid_gist_key, muid_gist_key, internal)
+    IS 'GiST support';
+COMMENT ON FUNCTION muid_gist_fetch(internal) IS 'GiST support';
+COMMENT ON OPERATOR CLASS muid_ops USING gist IS 'all comparisons';
+COMMENT ON OPERATOR FAMILY muid_ops USING gist IS 'all comparisons';
+
+--
+-- GIN
+--
+
+CREATE FUNCTION muid_gin_extract_value(muid, internal) RETURNS internal
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gin_extract_query(muid, internal, smallint, internal, internal)
+    RETURNS internal
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gin_consistent(internal, smallint, muid, integer, internal, internal)
+    RETURNS boolean
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_gin_compare_partial(muid, muid, smallint, internal)
+    RETURNS integer
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+
+CREATE OPERATOR CLASS muid_ops DEFAULT FOR TYPE muid USING gin AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 muid_cmp(muid, muid),
+    FUNCTION 2 muid_gin_extract_value(muid, internal),
+    FUNCTION 3 muid_gin_extract_query(muid, internal, smallint, internal, internal),
+    FUNCTION 4 muid_gin_consistent(internal, smallint, muid, integer, internal, internal),
+    FUNCTION 5 muid_gin_compare_partial(muid, muid, smallint, internal);
+
+COMMENT ON FUNCTION muid_gin_extract_value(muid, internal) IS 'GIN support';
+COMMENT ON FUNCTION muid_gin_extract_query(muid, internal, smallint, internal, internal)
+    IS 'GIN support';
+COMMENT ON FUNCTION muid_gin_consistent(internal, smallint, muid, integer, internal, internal)
+    IS 'GIN support';
+COMMENT ON FUNCTION muid_gin_compare_partial(muid, muid, smallint, internal)
+    IS 'GIN support';
+COMMENT ON OPERATOR CLASS muid_ops USING gin IS 'an id as one column of a GIN index';
+COMMENT ON OPERATOR FAMILY muid_ops USING gin IS 'an id as one column of a GIN index';
