@@ -4,6 +4,7 @@ PG_CONFIG ?= pg_config
 TOP := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
 objects = $(patsubst $(TOP)/%.c,%.o,$(sort $(wildcard $(TOP)/src/$(1)/*.c)))
 
+MUID_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(TOP)/muid.control)
 PG_MAJOR := $(shell $(PG_CONFIG) --version | sed 's/^[^0-9]*\([0-9]*\).*/\1/')
 
 EXTENSION = muid
@@ -11,6 +12,11 @@ DATA = $(notdir $(wildcard $(TOP)/muid--*.sql))
 MODULE_big = muid
 OBJS = $(call objects,core) $(call objects,pg)
 PG_CPPFLAGS = -I$(TOP)/src
+
+# PGXS links PROGRAM from the library's OBJS, so the command has its own rule.
+SCRIPTS_built = muid
+CLI_OBJS = $(call objects,cli)
+EXTRA_CLEAN = $(CLI_OBJS)
 
 # Every file in sql/ is a test.  One named NAME_pgN needs PostgreSQL N or later.
 TOO_NEW_15 = %_pg16 %_pg17 %_pg18
@@ -30,4 +36,12 @@ ifdef VPATH
 $(shell mkdir -p src/core src/pg src/cli)
 endif
 
-$(OBJS) $(OBJS:.o=.bc): $(wildcard $(TOP)/src/*/*.h)
+$(OBJS) $(OBJS:.o=.bc) $(CLI_OBJS): $(wildcard $(TOP)/src/*/*.h)
+
+# A 64-bit time_t lets the command show times past 2038 on 32-bit systems.
+$(CLI_OBJS): override CPPFLAGS += -DMUID_VERSION='"$(MUID_VERSION)"' \
+	-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
+$(CLI_OBJS): $(TOP)/muid.control
+
+muid: $(CLI_OBJS) $(call objects,core)
+	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) -o $@

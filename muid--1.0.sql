@@ -419,3 +419,51 @@ COMMENT ON FUNCTION muid_gin_compare_partial(muid, muid, smallint, internal)
     IS 'GIN support';
 COMMENT ON OPERATOR CLASS muid_ops USING gin IS 'an id as one column of a GIN index';
 COMMENT ON OPERATOR FAMILY muid_ops USING gin IS 'an id as one column of a GIN index';
+
+--
+-- Other kinds of id
+--
+
+CREATE FUNCTION muid_from_uuid(uuid) RETURNS muid
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_ulid(text) RETURNS muid
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_xid(text) RETURNS muid
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_kid(text) RETURNS muid
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_smolid(text) RETURNS muid
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_smolid(bigint) RETURNS muid
+    AS 'MODULE_PATHNAME', 'muid_from_smolid_int8'
+    LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION uuid_to_muid(uuid) RETURNS muid
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_to_uuid(muid) RETURNS uuid
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+
+CREATE CAST (uuid AS muid) WITH FUNCTION uuid_to_muid(uuid);
+CREATE CAST (muid AS uuid) WITH FUNCTION muid_to_uuid(muid);
+
+COMMENT ON FUNCTION muid_from_uuid(uuid) IS 'import a version 7 UUID';
+COMMENT ON FUNCTION muid_from_ulid(text) IS 'import a ULID';
+COMMENT ON FUNCTION muid_from_xid(text) IS 'import an xid';
+COMMENT ON FUNCTION muid_from_kid(text) IS 'import a kid';
+COMMENT ON FUNCTION muid_from_smolid(text) IS 'import a smolid';
+COMMENT ON FUNCTION muid_from_smolid(bigint) IS 'import a smolid stored as a number';
+COMMENT ON FUNCTION uuid_to_muid(uuid) IS 'convert uuid to muid';
+COMMENT ON FUNCTION muid_to_uuid(muid) IS 'convert muid to uuid';
+COMMENT ON CAST (uuid AS muid) IS 'back from a UUID that was made from a muid';
+COMMENT ON CAST (muid AS uuid) IS 'to a version 7 UUID, losing nothing';
+
+--
+-- Looking for an id
+--
+
+CREATE FUNCTION muid_suggest(text) RETURNS SETOF muid
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 1;
+CREATE FUNCTION muid_locate(muid) RETURNS TABLE (relation regclass, attribute name)
+    AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL UNSAFE COST 10000 ROWS 2;
+
+COMMENT ON FUNCTION muid_suggest(text) IS 'valid ids one typo away';
+COMMENT ON FUNCTION muid_locate(muid) IS 'the indexed columns that hold this id';
