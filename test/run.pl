@@ -6,6 +6,7 @@ use Cwd qw(getcwd);
 use File::Basename qw(basename dirname);
 use List::Util qw(sum0);
 use TAP::Harness;
+use TAP::Parser::Aggregator;
 
 my $pgxs = qx(pg_config --pgxs);
 my $here = getcwd();
@@ -15,7 +16,7 @@ local $ENV{TESTDATADIR} = "$here/tmp_check";
 local $ENV{TESTLOGDIR} = "$here/tmp_check/log";
 local $ENV{PERL5LIB} = "$ENV{MUID_SOURCE}/test/lib:$ENV{PERL5LIB}";
 
-my $result = TAP::Harness->new(
+my $harness = TAP::Harness->new(
 	{
 		failures => 1,
 		directives => 1,
@@ -23,11 +24,20 @@ my $result = TAP::Harness->new(
 			my (undef, $file) = @_;
 			return $file =~ /[.]pl\z/ ? [ $^X, $file ] : [$file];
 		},
-	})->runtests(map { [ $_, /[.]pl\z/ ? basename($_, '.pl') : 'core' ] } @ARGV);
+	});
+
+# One at a time, so that a program that bails out does not end the run.
+my $result = TAP::Parser::Aggregator->new;
+for my $file (@ARGV)
+{
+	my $name = $file =~ /[.]pl\z/ ? basename($file, '.pl') : 'core';
+	eval { $harness->aggregate_tests($result, [ $file, $name ]); 1 } or print $@;
+}
 
 # A program that dies or skips itself has no failed or skipped assertion.
 my @parsers = $result->parsers;
 my $failed = sum0 map { scalar($_->failed) || ($_->has_problems ? 1 : 0) } @parsers;
+$failed += @ARGV - @parsers;
 my $skipped = $result->skipped + grep { $_->skip_all } @parsers;
 printf "%d passed, %d failed%s\n", $result->passed - $result->skipped, $failed,
   $skipped ? ", $skipped skipped" : q();
