@@ -104,6 +104,8 @@ install_muid() {
     quietly make -C "$build" PG_CONFIG="$bindir/pg_config" -j"$(nproc)" with_llvm=no "$@" install
 }
 
+server_environment=()
+
 # start_cluster [SETTING...]: a new cluster from $bindir, on a private socket.
 start_cluster() {
     PGHOST=$(unprivileged mktemp -d)
@@ -111,7 +113,8 @@ start_cluster() {
     quietly unprivileged "$bindir/initdb" -D "$PGHOST/data" -U postgres -A trust -N
     printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$PGHOST'" "$@" \
         >>"$PGHOST/data/postgresql.conf"
-    quietly unprivileged "$bindir/pg_ctl" -D "$PGHOST/data" -l "$PGHOST/log" -w start
+    quietly unprivileged "${server_environment[@]}" \
+        "$bindir/pg_ctl" -D "$PGHOST/data" -l "$PGHOST/log" -w start
 }
 
 stop_cluster() {

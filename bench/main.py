@@ -1,0 +1,41 @@
+"""Runs one part of the benchmark.  scripts/bench provides the cluster."""
+
+import argparse
+from typing import Callable
+
+import clients
+import speed
+import storage
+from session import Session
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("part")
+    parser.add_argument("--rows", type=int, required=True)
+    parser.add_argument("--rounds", type=int, required=True)
+    parser.add_argument("--chart")
+    options = parser.parse_args()
+    rows, rounds = options.rows, options.rounds
+
+    db = Session()
+    db.run("""
+        CREATE EXTENSION muid;
+        CREATE EXTENSION btree_gist;
+        CREATE EXTENSION pg_prewarm;
+        CREATE SCHEMA bench""")
+    parts: dict[str, Callable[[], None]] = {
+        "speed": lambda: speed.speed(db, rows, rounds, options.chart),
+        "scale": lambda: speed.speed(db, rows * 10, rounds // 3 + 1, None),
+        "memory": lambda: speed.memory(db),
+        "sizes": lambda: storage.sizes(db, rows),
+        "range": lambda: storage.time_range(db, rows * 10, rounds),
+        "gist": lambda: storage.gist(db, rows, rounds),
+        "clients": lambda: clients.throughput(db, rounds // 5 + 1),
+        "stress": lambda: clients.stress(db),
+    }
+    parts[options.part]()
+
+
+if __name__ == "__main__":
+    main()
