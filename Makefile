@@ -2,6 +2,10 @@ PG_CONFIG ?= pg_config
 
 # This folder, which is not the current one in a VPATH build.
 TOP := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
+ifneq ($(realpath $(TOP)),$(realpath .))
+VPATH = $(TOP)
+$(shell mkdir -p src/core src/pg src/cli)
+endif
 objects = $(patsubst $(TOP)/%.c,%.o,$(sort $(wildcard $(TOP)/src/$(1)/*.c)))
 
 MUID_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(TOP)/muid.control)
@@ -31,10 +35,6 @@ ifeq ($(wildcard $(PGXS)),)
 $(error PostgreSQL's build files were not found: install its server development package, or set PG_CONFIG)
 endif
 include $(PGXS)
-
-ifdef VPATH
-$(shell mkdir -p src/core src/pg src/cli)
-endif
 
 $(OBJS) $(OBJS:.o=.bc) $(CLI_OBJS): $(wildcard $(TOP)/src/*/*.h)
 

@@ -10,14 +10,22 @@
 #define POW62_8 UINT64_C(218340105584896)
 #define POW31_6 (POW62_6 >> 6)
 
-/* Each character's value plus one, so that zero marks every other byte. */
+/*
+ * For each of the four places in a group, what a character adds to the group's
+ * value, plus IS_DIGIT.  Any other byte adds nothing, so the top byte of a sum
+ * counts the good characters.
+ */
+#define IS_DIGIT (UINT32_C(1) << 24)
+
 /* clang-format off */
-static const uint8_t digit_plus_one[256] = {
-	['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
-	['A'] = 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
-	24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36,
-	['a'] = 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49,
-	50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62
+#define VALUES_2(n, weight) IS_DIGIT + (n) * (weight), IS_DIGIT + ((n) + 1) * (weight)
+#define VALUES_6(n, w) VALUES_2(n, w), VALUES_2((n) + 2, w), VALUES_2((n) + 4, w)
+#define VALUES_10(n, w) VALUES_6(n, w), VALUES_2((n) + 6, w), VALUES_2((n) + 8, w)
+#define VALUES_26(n, w) VALUES_10(n, w), VALUES_10((n) + 10, w), VALUES_6((n) + 20, w)
+#define PLACE(w) {['0'] = VALUES_10(0, w), ['A'] = VALUES_26(10, w), ['a'] = VALUES_26(36, w)}
+
+static const uint32_t place_values[4][256] = {
+	PLACE(62 * POW62_2), PLACE(POW62_2), PLACE(62), PLACE(1)
 };
 
 #define DIGIT(n) ((n) < 10 ? '0' + (n) : (n) < 36 ? 'A' - 10 + (n) : 'a' - 36 + (n))
@@ -75,41 +83,34 @@ muid_encode(const Muid *id, char *text)
 	put_6_digits(text + 10, last_6);
 }
 
-/* A byte outside the alphabet sets the top bit of *seen. */
+/* The result is IS_DIGIT or more if any character is outside the alphabet. */
 static inline uint32_t
-get_4_digits(const char *text, uint32_t *seen)
+get_4_digits(const char *text)
 {
-	uint32_t a = digit_plus_one[(uint8_t) text[0]] - 1U;
-	uint32_t b = digit_plus_one[(uint8_t) text[1]] - 1U;
-	uint32_t c = digit_plus_one[(uint8_t) text[2]] - 1U;
-	uint32_t d = digit_plus_one[(uint8_t) text[3]] - 1U;
-
-	*seen |= a | b | c | d;
-	return (a * 62 + b) * POW62_2 + c * 62 + d;
-}
-
-static inline uint64_t
-get_8_digits(const char *text, uint32_t *seen)
-{
-	uint64_t high = get_4_digits(text, seen);
-
-	return high * POW62_4 + get_4_digits(text + 4, seen);
+	return place_values[0][(uint8_t) text[0]] +
+		   place_values[1][(uint8_t) text[1]] +
+		   place_values[2][(uint8_t) text[2]] +
+		   place_values[3][(uint8_t) text[3]] - 4 * IS_DIGIT;
 }
 
 bool
 muid_decode(const char *text, size_t len, Muid *id)
 {
-	uint32_t seen = 0;
+	uint32_t a, b, c, d;
 	uint64_t high;
 	uint64_t low;
 	uint64_t timestamp;
 
 	if (len != MUID_TEXT_LEN)
 		return false;
-	high = get_8_digits(text, &seen);
-	low = get_8_digits(text + 8, &seen);
-	if (seen >> 31)
+	a = get_4_digits(text);
+	b = get_4_digits(text + 4);
+	c = get_4_digits(text + 8);
+	d = get_4_digits(text + 12);
+	if ((a | b | c | d) >= IS_DIGIT)
 		return false;
+	high = (uint64_t) a * POW62_4 + b;
+	low = (uint64_t) c * POW62_4 + d;
 
 	/* high * 62^8 + low, by 32-bit halves; all three are below 2^48. */
 	low += (high & UINT32_MAX) * (POW62_8 & UINT32_MAX);

@@ -228,6 +228,7 @@ Datum
 gen_muid(PG_FUNCTION_ARGS)
 {
 	MuidShared *shared = fcinfo->flinfo->fn_extra;
+	Muid *id;
 	MuidFields next;
 	uint64 covered;
 	uint64 now;
@@ -237,8 +238,10 @@ gen_muid(PG_FUNCTION_ARGS)
 	if (unlikely(shared == NULL))
 		shared = prepare_call(fcinfo->flinfo);
 
-	draw = (uint16) pg_prng_uint32(&prng);
+	/* Reading the clock drains the CPU's pipeline, so it is cheapest first. */
 	now = muid_clock();
+	id = palloc(sizeof(Muid));
+	draw = (uint16) pg_prng_uint32(&prng);
 
 	SpinLockAcquire(&shared->mutex);
 	stepped = muid_step(&shared->latest, now, draw, muid_node);
@@ -259,7 +262,8 @@ gen_muid(PG_FUNCTION_ARGS)
 	if (unlikely(next.timestamp - now > LEAD_LIMIT_NS))
 		log_lead(shared, now);
 
-	PG_RETURN_MUID_P(muid_new(next));
+	muid_pack(next, id);
+	PG_RETURN_MUID_P(id);
 }
 
 Datum
