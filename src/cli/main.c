@@ -2,6 +2,13 @@
  * main.c
  *	  The muid command: generates and decodes ids without a server.
  */
+
+/* For times past 2038 on 32-bit systems. */
+#undef _FILE_OFFSET_BITS
+#undef _TIME_BITS
+#define _FILE_OFFSET_BITS 64
+#define _TIME_BITS 64
+
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>

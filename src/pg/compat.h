@@ -12,8 +12,8 @@
 #include "utils/acl.h"
 #include "utils/guc_tables.h"
 
-#if PG_VERSION_NUM < 150000
-#error "muid requires PostgreSQL 15 or later"
+#if PG_VERSION_NUM < 150001
+#error "muid requires PostgreSQL 15.1 or later"
 #endif
 
 #if PG_VERSION_NUM >= 160000
