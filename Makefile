@@ -38,10 +38,20 @@ include $(PGXS)
 
 $(OBJS) $(OBJS:.o=.bc) $(CLI_OBJS): $(wildcard $(TOP)/src/*/*.h)
 
-# A 64-bit time_t lets the command show times past 2038 on 32-bit systems.
-$(CLI_OBJS): override CPPFLAGS += -DMUID_VERSION='"$(MUID_VERSION)"' \
-	-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
+$(CLI_OBJS): override CPPFLAGS += -DMUID_VERSION='"$(MUID_VERSION)"'
 $(CLI_OBJS): $(TOP)/muid.control
 
 muid: $(CLI_OBJS) $(call objects,core)
 	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) -o $@
+
+# The PGXN archive, of what is committed.
+.PHONY: dist
+dist:
+	$(TOP)/scripts/stamp-version --check
+	git -C $(TOP) archive --prefix=muid-$(MUID_VERSION).0/ \
+		-o '$(CURDIR)/muid-$(MUID_VERSION).0.zip' HEAD
+
+FUZZ_SECONDS = 300
+.PHONY: fuzz
+fuzz:
+	$(TOP)/scripts/fuzz $(FUZZ_SECONDS)
