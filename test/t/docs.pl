@@ -1,0 +1,65 @@
+#!/usr/bin/perl
+# Runs the SQL examples of each page in order.  A text block that follows one
+# is its expected output.
+use strict;
+use warnings;
+
+use File::Basename qw(basename dirname);
+use IPC::Run;
+use MuidTest;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $node = new_node('main');
+$node->start;
+
+# These need more servers or a schema, and have tests of their own.
+my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/migrating.md', 'Upgrading to PostgreSQL 18';
+
+sub tidy
+{
+	my ($output) = @_;
+	return $output =~ s/^psql:\S+ //gmr =~ s/^LINE .*\n.*\n//gmr =~ s/[ ]+$//gmr =~ s/\n+\z//r;
+}
+
+my @pages = ('README.md', 'POSTGRES.md', map { 'docs/' . basename($_) } glob "$ENV{MUID_SOURCE}/docs/*.md");
+for my $page (grep { !$elsewhere{$_} } @pages)
+{
+	sql($node, 'DROP DATABASE IF EXISTS page; CREATE DATABASE page');
+	sql($node, (doc_sql('README.md', 'muid'))[0], 'page') if $page =~ m{/};
+
+	my @blocks = grep { !$elsewhere{ $_->{heading} } } doc_blocks($page);
+	while (my $block = shift @blocks)
+	{
+		my $expected = @blocks && $blocks[0]{language} eq 'text' ? $blocks[0]{code} : undef;
+		my @command;
+		if ($block->{language} eq 'sql')
+		{
+			@command = ('psql', '-Xq', '-P', 'footer=off', '-v', 'ON_ERROR_STOP=1', '-f', q(-), $node->connstr('page'));
+		}
+		elsif ($block->{language} eq 'sh' && $block->{code} =~ /\Amuid/)
+		{
+			@command = ('bash', '-e', '-o', 'pipefail');
+		}
+		next if !@command;
+
+		my $succeeded = IPC::Run::run(\@command, '<', \$block->{code}, '>', \my $output, '2>&1');
+		my $name = "$page: $block->{heading}";
+		defined $expected ? is(tidy($output), tidy($expected), $name) : ok($succeeded, $name) || diag $output;
+	}
+}
+
+my @broken;
+for my $page (@pages)
+{
+	for my $link (slurp_file("$ENV{MUID_SOURCE}/$page") =~ /\]\((?!https:)([^)]+)\)/g)
+	{
+		my ($file, $anchor) = split /[#]/, $link;
+		my $path = "$ENV{MUID_SOURCE}/" . ($file ? dirname($page) . "/$file" : $page);
+		my %anchors = map { lc(s/[^\w -]//gr =~ tr/ /-/r) => 1 } -f $path ? slurp_file($path) =~ /^[#]+ (.*)/gm : ();
+		push @broken, "$page: $link" if !-e $path || ($anchor && !$anchors{$anchor});
+	}
+}
+is_deeply(\@broken, [], 'links between pages lead somewhere');
+
+done_testing();
