@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # Runs TAP programs and prints their totals.  scripts/test sets the stage.
 use strict;
 use warnings;

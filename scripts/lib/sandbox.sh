@@ -49,6 +49,7 @@ unprivileged() {
 
 # Sets pg_config for a major version: Debian's if it has that one, else
 # conda-forge's.  With no version, it is $PG_CONFIG or else Debian's.
+# shellcheck disable=SC2034 # for the caller
 choose_postgres() {
     local major=${1:-}
     if [ -z "$major" ] && [ -n "${PG_CONFIG:-}" ]; then

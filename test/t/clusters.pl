@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # The examples of docs/clusters.md: shards and logical replication.
 use strict;
 use warnings;

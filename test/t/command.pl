@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # The muid command.
 use strict;
 use warnings;

@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # One order across connections, databases and parallel workers.
 use strict;
 use warnings;

@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # pg_dump and restore, with the extension in an ordinary schema and in
 # pg_catalog.
 use strict;

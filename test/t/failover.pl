@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # Streaming replication, promotion, and the step that closes the known gaps.
 use strict;
 use warnings;

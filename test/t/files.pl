@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # COPY of files as people save them gives the right ids or names the cause,
 # and messages are valid in any encoding.
 use strict;

@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # Trouble with the mark file is logged once and stops no insert.
 use strict;
 use warnings;

@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # A node id is used or refused, never ignored.
 use strict;
 use warnings;

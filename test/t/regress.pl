@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # Runs "make installcheck": plainly, under valgrind, or with JIT forced on.
 use strict;
 use warnings;

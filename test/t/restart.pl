@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # Order holds over restarts and crashes, whatever the clock does.
 use strict;
 use warnings;

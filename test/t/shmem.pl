@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # The generator after the lock table has used up the spare shared memory.
 use strict;
 use warnings;

@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # A database owner installs the extension into a schema full of look-alikes.
 use strict;
 use warnings;

@@ -1,3 +1,4 @@
+#!/usr/bin/perl
 # pg_upgrade to 18, with every kind of index and partition.
 use strict;
 use warnings;
