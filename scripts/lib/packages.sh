@@ -79,11 +79,11 @@ cached() {
 unpack() {
     local dir=$1 apt whole=() deb
     shift
-    say "unpacking Debian packages into $dir: ${*/--/}"
     while [ $# -gt 0 ] && [ "$1" != -- ]; do
         whole+=("$1")
         shift
     done
+    say "unpacking Debian packages into $dir: ${whole[*]} ${*:2}"
     mkdir -p "$dir/apt/lists/partial" "$dir/apt/archives/partial"
     apt=(apt-get -o "Dir::State::Lists=$dir/apt/lists" -o "Dir::Cache=$dir/apt"
         -o Debug::NoLocking=1)
@@ -109,7 +109,7 @@ debian_major() {
 # Sets debian_root to where Debian's PostgreSQL and its test tools are: empty
 # if all are installed, else a folder in the cache.
 need_debian_postgres() {
-    local major server dev
+    local major server dev arch
     major=$(debian_major)
     server=("postgresql-$major" "postgresql-client-$major" libpq5 libipc-run-perl libfaketime)
     dev=("postgresql-server-dev-$major" libpq-dev)
@@ -117,8 +117,8 @@ need_debian_postgres() {
     [ -n "$(missing_packages "${server[@]}" "${dev[@]}")" ] || return 0
     debian_root=$cache/debian-$major
     cached "debian-$major" unpack "${server[@]}" -- "${dev[@]}"
-    LD_LIBRARY_PATH=$debian_root/usr/lib/$(gcc -print-multiarch)
-    export LD_LIBRARY_PATH
+    arch=$(gcc -print-multiarch)
+    export LD_LIBRARY_PATH=$debian_root/usr/lib/$arch:$debian_root/lib/$arch
 }
 
 # mamba_create DIR ARGUMENT...

@@ -29,7 +29,7 @@ if ($mode eq 'valgrind')
 		  padding
 		  Memcheck:Param
 		  pwrite64(buf)
-		  ...
+		  fun:*pwrite*
 		}
 		EOF
 	append_to_file($wrapper, <<~"EOF");
