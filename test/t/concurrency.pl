@@ -79,18 +79,19 @@ my $node = start_muid('partitions');
 sql($node, 'CREATE TABLE log (id muid) PARTITION BY RANGE (id)');
 my $add = q{SELECT count(*) FROM muid_add_partitions('log', '2026-01-01', '2027-01-01', '1 month')};
 
-# The second run has its snapshot, and is waiting, before the first commits.
-my $first = $node->background_psql('postgres');
-is($first->query_safe("BEGIN; $add"), 12, 'the first of two runs adds the partitions');
-my $later = start_psql($node, 'postgres',
-	"BEGIN ISOLATION LEVEL REPEATABLE READ; CREATE TABLE added AS $add; COMMIT");
-$node->poll_query_until('postgres', 'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted');
-$first->query_safe('COMMIT');
-ok($later->finish, 'the second succeeds');
-is(sql($node, 'TABLE added'), 0, 'and adds none');
+# A lock holds both runs up, with their snapshots, and lets them go together.
+my $writer = $node->background_psql('postgres');
+$writer->query_safe('BEGIN; LOCK log');
+my @runs = map {
+	start_psql($node, 'postgres', "BEGIN ISOLATION LEVEL REPEATABLE READ; CREATE TABLE added_$_ AS $add; COMMIT")
+} 1, 2;
+$node->poll_query_until('postgres', 'SELECT count(*) = 2 FROM pg_locks WHERE NOT granted');
+$writer->query_safe('COMMIT');
+is(scalar(grep { $_->finish } @runs), 2, 'two runs of muid_add_partitions at once succeed');
+is(sql($node, 'TABLE added_1 UNION ALL TABLE added_2 ORDER BY 1'), "0\n12", 'and one of them adds the partitions');
 
-$first->query_safe('BEGIN; INSERT INTO log VALUES (muid_min(\'2026-05-05\'))');
+$writer->query_safe('BEGIN; LOCK log IN ROW EXCLUSIVE MODE');
 is(sql($node, "SET lock_timeout = '10s'; $add"), 0, 'a run with nothing to do does not wait for writers');
-$first->quit;
+$writer->quit;
 
 done_testing();
