@@ -22,19 +22,10 @@ if ($mode eq 'jit')
 
 if ($mode eq 'valgrind')
 {
-	# A server not built for valgrind writes its padding bytes to files.
 	my $wrapper = "$output/postgres";
-	append_to_file("$output/padding.supp", <<~'EOF');
-		{
-		  padding
-		  Memcheck:Param
-		  pwrite64(buf)
-		  fun:*pwrite*
-		}
-		EOF
 	append_to_file($wrapper, <<~"EOF");
 		#!/bin/sh
-		exec valgrind --quiet --leak-check=no --suppressions=$output/padding.supp \\
+		exec valgrind --quiet --leak-check=no --suppressions=$ENV{MUID_SOURCE}/test/lib/valgrind.supp \\
 			--log-file=$output/valgrind.%p @{[ $node->config_data('--bindir') ]}/postgres "\$@"
 		EOF
 	chmod 0755, $wrapper;
@@ -49,7 +40,6 @@ else
 
 if ($mode eq 'jit')
 {
-	# Inlining a function needs its bitcode, and is announced at this level.
 	$node->safe_psql('postgres', 'CREATE EXTENSION muid');
 	like(
 		$node->safe_psql('postgres', <<~'SQL'),
