@@ -98,8 +98,7 @@ print_fields(const Muid *id)
 					  "\"discriminator\":%d,\"checksum\":%d}\n"
 					: "%.16s\t%s.%09" PRIu64 "Z\t%" PRIu64 "\t%d\t%d\n",
 			   text, date, fields.timestamp % MUID_NS_PER_SEC,
-			   fields.timestamp, fields.discriminator,
-			   muid_checksum(id)) >= 0);
+			   fields.timestamp, fields.discriminator, muid_checksum(id)) >= 0);
 }
 
 static void
@@ -198,12 +197,12 @@ finish(bool succeeded)
 int
 main(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{"node", required_argument, NULL, 'N'},
-		{"json", no_argument, NULL, 'j'},
-		{"help", no_argument, NULL, 'h'},
-		{"version", no_argument, NULL, 'V'},
-		{NULL, 0, NULL, 0}};
+	static const struct option options[] = {{"node", required_argument, NULL,
+											 'N'},
+											{"json", no_argument, NULL, 'j'},
+											{"help", no_argument, NULL, 'h'},
+											{"version", no_argument, NULL, 'V'},
+											{NULL, 0, NULL, 0}};
 	bool decoding = false;
 	bool generating = false;
 	uint64_t count = 1;

@@ -38,6 +38,7 @@ enum
 #define TABLE_128(n, crc) TABLE_64(n, crc), TABLE_64(n, (crc) ^ BIT_##n##_6)
 #define TABLE(n) TABLE_128(n, 0), TABLE_128(n, BIT_##n##_7)
 
-const uint16_t muid_crc_table[10][256] = {
-	{TABLE(0)}, {TABLE(1)}, {TABLE(2)}, {TABLE(3)}, {TABLE(4)},
-	{TABLE(5)}, {TABLE(6)}, {TABLE(7)}, {TABLE(8)}, {TABLE(9)}};
+const uint16_t muid_crc_table[10][256] = {{TABLE(0)}, {TABLE(1)}, {TABLE(2)},
+										  {TABLE(3)}, {TABLE(4)}, {TABLE(5)},
+										  {TABLE(6)}, {TABLE(7)}, {TABLE(8)},
+										  {TABLE(9)}};

@@ -26,8 +26,7 @@ muid_crc(uint64_t timestamp, uint16_t discriminator)
 		   muid_crc_table[7][(high >> 8) & 0xFF] ^
 		   muid_crc_table[6][high & 0xFF] ^ muid_crc_table[5][low >> 24] ^
 		   muid_crc_table[4][(low >> 16) & 0xFF] ^
-		   muid_crc_table[3][(low >> 8) & 0xFF] ^
-		   muid_crc_table[2][low & 0xFF] ^
+		   muid_crc_table[3][(low >> 8) & 0xFF] ^ muid_crc_table[2][low & 0xFF] ^
 		   muid_crc_table[1][discriminator >> 8] ^
 		   muid_crc_table[0][discriminator & 0xFF];
 }

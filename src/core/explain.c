@@ -122,8 +122,7 @@ muid_explain_syntax(const MuidSyntax *syntax, const char *text, size_t len,
 	}
 	if (len > MUID_EXPLAIN_LIMIT)
 	{
-		MUID_SAY(why,
-				 "The length is over %d bytes, but %s has %zu characters.",
+		MUID_SAY(why, "The length is over %d bytes, but %s has %zu characters.",
 				 MUID_EXPLAIN_LIMIT, syntax->name, syntax->len);
 		return MUID_CAUSE_LENGTH;
 	}
@@ -175,8 +174,7 @@ MuidCause
 muid_explain_text(const char *text, size_t len, MuidCharLen charlen,
 				  MuidMessage *why)
 {
-	MuidCause cause =
-		muid_explain_syntax(&muid_syntax, text, len, charlen, why);
+	MuidCause cause = muid_explain_syntax(&muid_syntax, text, len, charlen, why);
 	bool upper = false;
 	bool lower = false;
 
@@ -192,10 +190,9 @@ muid_explain_text(const char *text, size_t len, MuidCharLen charlen,
 	if (upper == lower)
 		MUID_SAY(why, "The checksum does not match.");
 	else
-		MUID_SAY(
-			why,
-			"The checksum does not match.  All letters are in %s case, but a muid is case-sensitive.",
-			upper ? "upper" : "lower");
+		MUID_SAY(why,
+				 "The checksum does not match.  All letters are in %s case, but a muid is case-sensitive.",
+				 upper ? "upper" : "lower");
 	return cause;
 }
 

@@ -70,7 +70,6 @@ extern MuidCause muid_explain_syntax(const MuidSyntax *syntax,
 									 MuidCharLen charlen, MuidMessage *why);
 extern MuidCause muid_explain_text(const char *text, size_t len,
 								   MuidCharLen charlen, MuidMessage *why);
-extern void muid_explain_bytes(const void *bytes, size_t len,
-							   MuidMessage *why);
+extern void muid_explain_bytes(const void *bytes, size_t len, MuidMessage *why);
 
 #endif /* MUID_CORE_EXPLAIN_H */

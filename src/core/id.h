@@ -83,8 +83,7 @@ muid_checksum_matches(const Muid *id)
 {
 	MuidFields fields = muid_unpack(id);
 
-	return muid_crc(fields.timestamp, fields.discriminator) ==
-		   muid_checksum(id);
+	return muid_crc(fields.timestamp, fields.discriminator) == muid_checksum(id);
 }
 
 /* The last id whose timestamp is not past the given one. */
@@ -119,8 +118,7 @@ muid_at_slot(uint64_t units, uint64_t unit_ns, uint64_t slot, Muid *id)
 static inline uint64_t
 muid_slot(MuidFields fields, uint64_t unit_ns)
 {
-	return fields.timestamp % unit_ns * MUID_SLOTS_PER_NS +
-		   fields.discriminator;
+	return fields.timestamp % unit_ns * MUID_SLOTS_PER_NS + fields.discriminator;
 }
 
 static inline bool

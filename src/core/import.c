@@ -14,16 +14,19 @@
 
 #define SMOLID_EPOCH_MS UINT64_C(1735707600000)
 
-static const MuidSyntax ulid_syntax = {
-	"a ULID", 26, "0123456789abcdefghjkmnpqrstvwxyz",
-	"0-9 and A-Z without I, L, O and U", true};
-static const MuidSyntax xid_syntax = {
-	"an xid", 20, "0123456789abcdefghijklmnopqrstuv", "0-9 and a-v", true};
-static const MuidSyntax kid_syntax = {
-	"a kid", 16, "0123456789bcdefghjklmnpqrstvwxyz",
-	"0-9 and a-z without a, i, o and u", true};
-static const MuidSyntax smolid_syntax = {
-	"a smolid", 13, "abcdefghijklmnopqrstuvwxyz234567", "a-z and 2-7", true};
+static const MuidSyntax ulid_syntax = {"a ULID", 26,
+									   "0123456789abcdefghjkmnpqrstvwxyz",
+									   "0-9 and A-Z without I, L, O and U",
+									   true};
+static const MuidSyntax xid_syntax = {"an xid", 20,
+									  "0123456789abcdefghijklmnopqrstuv",
+									  "0-9 and a-v", true};
+static const MuidSyntax kid_syntax = {"a kid", 16,
+									  "0123456789bcdefghjklmnpqrstvwxyz",
+									  "0-9 and a-z without a, i, o and u", true};
+static const MuidSyntax smolid_syntax = {"a smolid", 13,
+										 "abcdefghijklmnopqrstuvwxyz234567",
+										 "a-z and 2-7", true};
 
 typedef struct Bits128
 {
@@ -76,9 +79,8 @@ muid_import_ulid(const char *text, size_t len, MuidCharLen charlen, Muid *id,
 		return MUID_IMPORT_MALFORMED;
 	if (text[0] > '7')
 	{
-		MUID_SAY(
-			why,
-			"The first character is above \"7\", so the value overflows 128 bits.");
+		MUID_SAY(why,
+				 "The first character is above \"7\", so the value overflows 128 bits.");
 		return MUID_IMPORT_MALFORMED;
 	}
 
@@ -99,14 +101,12 @@ muid_import_xid(const char *text, size_t len, MuidCharLen charlen, Muid *id,
 		return MUID_IMPORT_MALFORMED;
 	if (LOW_BITS(bits.low, 4) != 0)
 	{
-		MUID_SAY(
-			why,
-			"The last character must be \"0\" or \"g\", whose padding bits are zero.");
+		MUID_SAY(why,
+				 "The last character must be \"0\" or \"g\", whose padding bits are zero.");
 		return MUID_IMPORT_MALFORMED;
 	}
 	return place(bits.high >> 4, MUID_NS_PER_SEC,
-				 bits_from(bits, 4) % (MUID_NS_PER_SEC * MUID_SLOTS_PER_NS),
-				 id);
+				 bits_from(bits, 4) % (MUID_NS_PER_SEC * MUID_SLOTS_PER_NS), id);
 }
 
 MuidImportResult
@@ -165,13 +165,11 @@ muid_import_uuid(const uint8_t *uuid, bool exact, Muid *id, MuidMessage *why)
 	else if (low >> 62 != 2)
 		MUID_SAY(why, "The UUID's variant is not that of RFC 9562.");
 	else if (exact && rand_b >= SLOTS_PER_RAND_A)
-		MUID_SAY(
-			why,
-			"The UUID was not made from a muid, and has more bits than one can keep.");
+		MUID_SAY(why,
+				 "The UUID was not made from a muid, and has more bits than one can keep.");
 	else
 		return place(high >> 16, MUID_NS_PER_MS,
-					 rand_a * SLOTS_PER_RAND_A + rand_b % SLOTS_PER_RAND_A,
-					 id);
+					 rand_a * SLOTS_PER_RAND_A + rand_b % SLOTS_PER_RAND_A, id);
 	return MUID_IMPORT_MALFORMED;
 }
 

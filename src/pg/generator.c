@@ -104,9 +104,9 @@ pass_replayed_commits(MuidShared *shared)
 
 	if (replayed == 0)
 		return;
-	raise_latest(
-		shared,
-		muid_last_until(muid_time_bound(replayed, true).timestamp + LEASE_NS));
+	raise_latest(shared,
+				 muid_last_until(muid_time_bound(replayed, true).timestamp +
+								 LEASE_NS));
 	write_lease(shared, false);
 }
 
@@ -180,14 +180,13 @@ prepare_call(FmgrInfo *flinfo)
 	MuidShared *shared;
 
 	if (in_recovery && muid_node != MUID_NO_NODE)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
-			 errmsg("cannot generate a muid with a node id during recovery"),
-			 errdetail(
-				 "A standby shares \"muid.node_id\" with its primary, so their ids could collide."),
-			 errhint(
-				 "Generate the id on the primary, or promote this server.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
+				 errmsg("cannot generate a muid with a node id during recovery"),
+				 errdetail(
+					 "A standby shares \"muid.node_id\" with its primary, so their ids could collide."),
+				 errhint(
+					 "Generate the id on the primary, or promote this server.")));
 
 	shared = open_generator(in_recovery);
 	if (!in_recovery)
@@ -202,8 +201,7 @@ log_lead(MuidShared *shared, uint64 now)
 	uint64 lead;
 	bool due;
 
-	/* The clock is suspect here, so measure the interval in both directions.
-	 */
+	/* The clock is suspect, so measure the interval both ways. */
 	SpinLockAcquire(&shared->mutex);
 	logged_at = shared->lead_logged_at;
 	due = Max(now, logged_at) - Min(now, logged_at) >= LEAD_LOG_INTERVAL_NS ||
@@ -214,14 +212,13 @@ log_lead(MuidShared *shared, uint64 now)
 
 	/* Look again: the caller may have been suspended since it read "now". */
 	if (due && (lead = get_lead(shared)) > LEAD_LIMIT_NS)
-		ereport(
-			LOG,
-			(errmsg("muid generator is %llu seconds ahead of the system clock",
-					(unsigned long long) (lead / MUID_NS_PER_SEC)),
-			 errdetail(
-				 "Ids stay in order, but their times are in the future."),
-			 errhint(
-				 "If the clock is behind, correct it.  If it was ahead and is right now, call muid_generator_reset().")));
+		ereport(LOG,
+				(errmsg("muid generator is %llu seconds ahead of the system clock",
+						(unsigned long long) (lead / MUID_NS_PER_SEC)),
+				 errdetail(
+					 "Ids stay in order, but their times are in the future."),
+				 errhint(
+					 "If the clock is behind, correct it.  If it was ahead and is right now, call muid_generator_reset().")));
 }
 
 Datum
@@ -250,13 +247,12 @@ gen_muid(PG_FUNCTION_ARGS)
 	SpinLockRelease(&shared->mutex);
 
 	if (unlikely(!stepped))
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-			 errmsg("muid generator has reached the end of its range"),
-			 errdetail("The last id has the time %s.", MUID_LAST_TIME_TEXT),
-			 errhint(
-				 "Correct the system clock if it is wrong, then call muid_generator_reset().")));
+		ereport(ERROR,
+				(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+				 errmsg("muid generator has reached the end of its range"),
+				 errdetail("The last id has the time %s.", MUID_LAST_TIME_TEXT),
+				 errhint(
+					 "Correct the system clock if it is wrong, then call muid_generator_reset().")));
 	if (unlikely(next.timestamp > covered))
 		renew_lease(shared);
 	if (unlikely(next.timestamp - now > LEAD_LIMIT_NS))

@@ -56,8 +56,7 @@ muid_gin_extract_query(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(one_entry(start, count));
 }
 
-/* Zero is a match, below zero skips the entry, and above zero ends the scan.
- */
+/* Zero is a match, below zero skips the entry, and above zero ends the scan. */
 Datum
 muid_gin_compare_partial(PG_FUNCTION_ARGS)
 {

@@ -145,8 +145,7 @@ muid_gist_fetch(PG_FUNCTION_ARGS)
 {
 	GISTENTRY *entry = (GISTENTRY *) PG_GETARG_POINTER(0);
 
-	PG_RETURN_POINTER(
-		replace_entry(entry, &DatumGetGistKey(entry->key)->lower));
+	PG_RETURN_POINTER(replace_entry(entry, &DatumGetGistKey(entry->key)->lower));
 }
 
 /* How far the range would have to grow. */

@@ -42,8 +42,7 @@ import_text(const char *scheme, MuidTextImport *import, const text *source)
 	size_t len = VARSIZE_ANY_EXHDR(source);
 	Muid *id = palloc(sizeof(Muid));
 	MuidMessage why;
-	MuidImportResult result =
-		import(str, len, muid_database_charlen, id, &why);
+	MuidImportResult result = import(str, len, muid_database_charlen, id, &why);
 
 	if (result != MUID_IMPORT_OK)
 	{
@@ -70,36 +69,32 @@ import_uuid(Datum uuid, bool exact)
 	source = DatumGetCString(DirectFunctionCall1(uuid_out, uuid));
 	if (result == MUID_IMPORT_TOO_LATE)
 		report_import(result, "UUID", source, &why);
-	ereport(
-		ERROR,
-		(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-		 errmsg("cannot convert UUID \"%s\" to type %s", source, "muid"),
-		 errdetail_internal("%s", why.text),
-		 exact
-			 ? errhint("Use muid_from_uuid() to import a version 7 UUID.")
-			 : errhint(
-				   "Use muid_at() to give rows new ids from their creation times.")));
+	ereport(ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("cannot convert UUID \"%s\" to type %s", source, "muid"),
+			 errdetail_internal("%s", why.text),
+			 exact
+				 ? errhint("Use muid_from_uuid() to import a version 7 UUID.")
+				 : errhint(
+					   "Use muid_at() to give rows new ids from their creation times.")));
 }
 
 Datum
 muid_from_ulid(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_MUID_P(
-		import_text("ULID", muid_import_ulid, PG_GETARG_TEXT_PP(0)));
+	PG_RETURN_MUID_P(import_text("ULID", muid_import_ulid, PG_GETARG_TEXT_PP(0)));
 }
 
 Datum
 muid_from_xid(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_MUID_P(
-		import_text("xid", muid_import_xid, PG_GETARG_TEXT_PP(0)));
+	PG_RETURN_MUID_P(import_text("xid", muid_import_xid, PG_GETARG_TEXT_PP(0)));
 }
 
 Datum
 muid_from_kid(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_MUID_P(
-		import_text("kid", muid_import_kid, PG_GETARG_TEXT_PP(0)));
+	PG_RETURN_MUID_P(import_text("kid", muid_import_kid, PG_GETARG_TEXT_PP(0)));
 }
 
 Datum

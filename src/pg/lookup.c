@@ -103,16 +103,16 @@ column_holds(Oid relid, const char *column, Oid type, const char *schema,
 	 * The cast makes our operator an exact match, which one that somebody has
 	 * created for a domain would otherwise be.
 	 */
-	run_query(
-		psprintf("SELECT FROM %s%s WHERE %s::%s OPERATOR(%s.=) $1 LIMIT 1",
-				 rel->rd_rel->relkind == RELKIND_PARTITIONED_TABLE ? ""
-																   : "ONLY ",
-				 quote_qualified_identifier(
-					 get_namespace_name(RelationGetNamespace(rel)),
-					 RelationGetRelationName(rel)),
-				 quote_identifier(column), format_type_be_qualified(type),
-				 quote_identifier(schema)),
-		type, id);
+	run_query(psprintf("SELECT FROM %s%s WHERE %s::%s OPERATOR(%s.=) $1 LIMIT 1",
+					   rel->rd_rel->relkind == RELKIND_PARTITIONED_TABLE
+						   ? ""
+						   : "ONLY ",
+					   quote_qualified_identifier(get_namespace_name(
+													  RelationGetNamespace(rel)),
+												  RelationGetRelationName(rel)),
+					   quote_identifier(column), format_type_be_qualified(type),
+					   quote_identifier(schema)),
+			  type, id);
 	found = SPI_processed > 0;
 	SPI_freetuptable(SPI_tuptable);
 	relation_close(rel, NoLock);

@@ -82,37 +82,33 @@ replace_mark(MuidShared *shared, MuidFields mark, int read_fault, bool durable)
 	{
 		errno = fault;
 		if (durable || !was_unwritable)
-			ereport(
-				durable ? ERROR : LOG,
-				(errcode_for_file_access(),
-				 errmsg("could not write muid mark file \"%s\": %m",
-						MARK_FILE),
-				 errdetail(
-					 "Until it can be written, the order of ids across a restart depends on the system clock.")));
+			ereport(durable ? ERROR : LOG,
+					(errcode_for_file_access(),
+					 errmsg("could not write muid mark file \"%s\": %m",
+							MARK_FILE),
+					 errdetail(
+						 "Until it can be written, the order of ids across a restart depends on the system clock.")));
 	}
 	else if (was_unwritable)
 		ereport(LOG, (errmsg("muid mark file \"%s\" can be written again",
 							 MARK_FILE)));
 	else if (read_fault == ENOENT)
-		ereport(
-			LOG,
-			(errmsg("muid mark file \"%s\" was missing and has been created",
-					MARK_FILE),
-			 errdetail(
-				 "This is normal when a cluster generates its first id.")));
+		ereport(LOG,
+				(errmsg("muid mark file \"%s\" was missing and has been created",
+						MARK_FILE),
+				 errdetail(
+					 "This is normal when a cluster generates its first id.")));
 	else if (read_fault != 0)
 	{
 		errno = read_fault;
-		ereport(
-			LOG,
-			(read_fault == MARK_DAMAGED
-				 ? errmsg(
-					   "muid mark file \"%s\" was damaged and has been rewritten",
-					   MARK_FILE)
-				 : errmsg("could not read muid mark file \"%s\": %m",
-						  MARK_FILE),
-			 errhint(
-				 "If the system clock may be behind stored ids, pass the largest to muid_generator_advance().")));
+		ereport(LOG,
+				(read_fault == MARK_DAMAGED
+					 ? errmsg("muid mark file \"%s\" was damaged and has been rewritten",
+							  MARK_FILE)
+					 : errmsg("could not read muid mark file \"%s\": %m",
+							  MARK_FILE),
+				 errhint(
+					 "If the system clock may be behind stored ids, pass the largest to muid_generator_advance().")));
 	}
 }
 

@@ -64,10 +64,11 @@ muid_define_node_setting(void)
 							   SETTING, value),
 						errhint(VALID_VALUES)));
 
-	DefineCustomStringVariable(
-		SETTING, "Sets the node id that every generated muid carries.",
-		"An empty string selects the random profile.", &node_setting, "",
-		PGC_POSTMASTER, 0, check_node, NULL, NULL);
+	DefineCustomStringVariable(SETTING,
+							   "Sets the node id that every generated muid carries.",
+							   "An empty string selects the random profile.",
+							   &node_setting, "", PGC_POSTMASTER, 0,
+							   check_node, NULL, NULL);
 	MarkGUCPrefixReserved("muid");
 	preloaded = true;
 }
@@ -90,24 +91,21 @@ muid_check_node_setting(bool generator_started)
 	{
 		/* One that arrived after the start is waiting for its restart. */
 		if (is_set && !generator_started)
-			ereport(
-				ERROR,
-				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				 errmsg("parameter \"%s\" is set, but muid is not preloaded",
-						SETTING),
-				 errhint(
-					 "Add \"muid\" to \"shared_preload_libraries\" and restart the server, or remove the setting.")));
+			ereport(ERROR,
+					(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+					 errmsg("parameter \"%s\" is set, but muid is not preloaded",
+							SETTING),
+					 errhint(
+						 "Add \"muid\" to \"shared_preload_libraries\" and restart the server, or remove the setting.")));
 	}
 	else if (is_set || !generator_started)
 	{
 		/* Even an empty value may be hiding the server's. */
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			 errmsg(
-				 "parameter \"%s\" cannot be set for a session, role or database",
-				 SETTING),
-			 errhint(
-				 "Remove that setting.  A node id belongs in the server's configuration, with \"muid\" in \"shared_preload_libraries\".")));
+		ereport(ERROR,
+				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				 errmsg("parameter \"%s\" cannot be set for a session, role or database",
+						SETTING),
+				 errhint(
+					 "Remove that setting.  A node id belongs in the server's configuration, with \"muid\" in \"shared_preload_libraries\".")));
 	}
 }

@@ -23,8 +23,7 @@ PG_FUNCTION_INFO_V1(muid_partitions);
 
 #define MAX_PARTITIONS 10000
 
-/* MINVALUE and MAXVALUE have infinite times, and ids outside the valid ones.
- */
+/* MINVALUE and MAXVALUE have infinite times, and ids outside the valid ones. */
 typedef struct Bound
 {
 	Muid id;
@@ -92,15 +91,14 @@ read_parent(Oid relid, LOCKMODE lockmode, Oid function)
 						errmsg("relation with OID %u does not exist", relid)));
 	parent.name = pstrdup(RelationGetRelationName(rel));
 	parent.namespace = RelationGetNamespace(rel);
-	parent.qualified_name = quote_qualified_identifier(
-		get_namespace_name(parent.namespace), parent.name);
+	parent.qualified_name =
+		quote_qualified_identifier(get_namespace_name(parent.namespace),
+								   parent.name);
 	if (!is_partitioned_on_muid(rel, function))
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_WRONG_OBJECT_TYPE),
-			 errmsg(
-				 "\"%s\" is not a table partitioned by range on one muid column",
-				 parent.name)));
+		ereport(ERROR,
+				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				 errmsg("\"%s\" is not a table partitioned by range on one muid column",
+						parent.name)));
 
 	/* indexes[i] is the partition that ends at bound i, if there is one. */
 	partitions = RelationGetPartitionDesc(rel, false);
@@ -151,21 +149,20 @@ plan_ranges(TimestampTz since, TimestampTz until, Interval *step)
 		Datum offset =
 			DirectFunctionCall2(interval_mul, IntervalPGetDatum(step),
 								Float8GetDatum(list_length(ranges) + 1));
-		TimestampTz next = DatumGetTimestampTz(DirectFunctionCall2(
-			timestamptz_pl_interval, TimestampTzGetDatum(since), offset));
+		TimestampTz next = DatumGetTimestampTz(
+			DirectFunctionCall2(timestamptz_pl_interval,
+								TimestampTzGetDatum(since), offset));
 		Range *range = palloc0(sizeof(Range));
 
 		if (next <= bound.time)
-			ereport(ERROR,
-					(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					 errmsg("step does not advance the time from \"%s\"",
-							timestamptz_to_str(bound.time))));
+			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+							errmsg("step does not advance the time from \"%s\"",
+								   timestamptz_to_str(bound.time))));
 		if (list_length(ranges) == MAX_PARTITIONS)
-			ereport(ERROR,
-					(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-					 errmsg("cannot add more than %d partitions at once",
-							MAX_PARTITIONS),
-					 errhint("Use a longer step or a shorter period.")));
+			ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+							errmsg("cannot add more than %d partitions at once",
+								   MAX_PARTITIONS),
+							errhint("Use a longer step or a shorter period.")));
 		range->since = bound;
 		range->until = bound = bound_at(next);
 		ranges = lappend(ranges, range);
@@ -202,19 +199,17 @@ missing_ranges(const Parent *parent, List *planned)
 				break;
 		}
 
-		if (next == NULL ||
-			muid_compare(&old->since.id, &range->until.id) >= 0)
+		if (next == NULL || muid_compare(&old->since.id, &range->until.id) >= 0)
 			missing = lappend(missing, range);
 		else if (!muid_equal(&old->since.id, &range->since.id) ||
 				 !muid_equal(&old->until.id, &range->until.id))
-			ereport(
-				ERROR,
-				(errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-				 errmsg("range %s would overlap partition \"%s\"",
-						describe_range(range), get_rel_name(old->partition)),
-				 errdetail("That partition covers %s.", describe_range(old)),
-				 errhint(
-					 "Start at one of its bounds, with the step and time zone that made it.")));
+			ereport(ERROR,
+					(errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+					 errmsg("range %s would overlap partition \"%s\"",
+							describe_range(range), get_rel_name(old->partition)),
+					 errdetail("That partition covers %s.", describe_range(old)),
+					 errhint(
+						 "Start at one of its bounds, with the step and time zone that made it.")));
 	}
 	return missing;
 }
@@ -263,22 +258,21 @@ choose_name(const Parent *parent, const char *label)
 		 SearchSysCacheExists2(TYPENAMENSP, CStringGetDatum(name),
 							   ObjectIdGetDatum(parent->namespace));
 		 pass++)
-		name = makeObjectName(parent->name, NULL,
-							  psprintf("%s_v%d", label, pass));
+		name =
+			makeObjectName(parent->name, NULL, psprintf("%s_v%d", label, pass));
 	return name;
 }
 
 static Oid
-create_partition(const Parent *parent, const Range *range,
-				 const Interval *step)
+create_partition(const Parent *parent, const Range *range, const Interval *step)
 {
 	char *name = choose_name(parent, time_label(range->since.time, step));
-	char *command = psprintf(
-		"CREATE TABLE %s PARTITION OF %s FOR VALUES FROM ('%s') TO ('%s')",
-		quote_qualified_identifier(get_namespace_name(parent->namespace),
-								   name),
-		parent->qualified_name, muid_to_cstring(&range->since.id),
-		muid_to_cstring(&range->until.id));
+	char *command =
+		psprintf("CREATE TABLE %s PARTITION OF %s FOR VALUES FROM ('%s') TO ('%s')",
+				 quote_qualified_identifier(get_namespace_name(parent->namespace),
+											name),
+				 parent->qualified_name, muid_to_cstring(&range->since.id),
+				 muid_to_cstring(&range->until.id));
 
 	if (SPI_execute(command, false, 0) != SPI_OK_UTILITY)
 		elog(ERROR, "could not execute \"%s\"", command);
@@ -340,16 +334,14 @@ muid_partitions(PG_FUNCTION_ARGS)
 						  TimestampTzGetDatum(range->until.time)};
 		bool nulls[] = {false, false, false};
 
-		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values,
-							 nulls);
+		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values, nulls);
 	}
 	if (OidIsValid(parent.default_partition))
 	{
 		Datum values[] = {ObjectIdGetDatum(parent.default_partition), 0, 0};
 		bool nulls[] = {false, true, true};
 
-		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values,
-							 nulls);
+		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values, nulls);
 	}
 	return (Datum) 0;
 }

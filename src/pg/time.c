@@ -37,13 +37,12 @@ uint64
 muid_time_to_ns(TimestampTz time)
 {
 	if (time < FIRST_TIME || time > LAST_TIME)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-			 errmsg("timestamp \"%s\" is out of range for type %s",
-					timestamptz_to_str(time), "muid"),
-			 errdetail("Ids have times from 1970-01-01 00:00:00 UTC to %s.",
-					   MUID_LAST_TIME_TEXT)));
+		ereport(ERROR,
+				(errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+				 errmsg("timestamp \"%s\" is out of range for type %s",
+						timestamptz_to_str(time), "muid"),
+				 errdetail("Ids have times from 1970-01-01 00:00:00 UTC to %s.",
+						   MUID_LAST_TIME_TEXT)));
 	return (uint64) (time - FIRST_TIME) * MUID_NS_PER_US;
 }
 
@@ -63,22 +62,19 @@ muid_time_bound(TimestampTz time, bool last)
 Datum
 muid_time(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_TIMESTAMPTZ(
-		muid_ns_to_time(muid_timestamp(PG_GETARG_MUID_P(0))));
+	PG_RETURN_TIMESTAMPTZ(muid_ns_to_time(muid_timestamp(PG_GETARG_MUID_P(0))));
 }
 
 Datum
 muid_min(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_MUID_P(
-		muid_new(muid_time_bound(PG_GETARG_TIMESTAMPTZ(0), false)));
+	PG_RETURN_MUID_P(muid_new(muid_time_bound(PG_GETARG_TIMESTAMPTZ(0), false)));
 }
 
 Datum
 muid_max(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_MUID_P(
-		muid_new(muid_time_bound(PG_GETARG_TIMESTAMPTZ(0), true)));
+	PG_RETURN_MUID_P(muid_new(muid_time_bound(PG_GETARG_TIMESTAMPTZ(0), true)));
 }
 
 static Muid *
@@ -149,11 +145,11 @@ make_muid(PG_FUNCTION_ARGS)
 	int32 limit;
 
 	if (!muid_parse_number(digits, MUID_LAST_TIMESTAMP, &timestamp))
-		ereport(ERROR, (errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-						errmsg("nanosecond count is out of range for type %s",
-							   "muid"),
-						errdetail("It must be a whole number from 0 to %llu.",
-								  (unsigned long long) MUID_LAST_TIMESTAMP)));
+		ereport(ERROR,
+				(errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				 errmsg("nanosecond count is out of range for type %s", "muid"),
+				 errdetail("It must be a whole number from 0 to %llu.",
+						   (unsigned long long) MUID_LAST_TIMESTAMP)));
 
 	limit = muid_last_until(timestamp).discriminator;
 	if (discriminator < 0 || discriminator > limit)
@@ -162,6 +158,5 @@ make_muid(PG_FUNCTION_ARGS)
 				 errmsg("discriminator %d is out of range", discriminator),
 				 errdetail("It must be from 0 to %d.", limit)));
 
-	PG_RETURN_MUID_P(
-		muid_new((MuidFields){timestamp, (uint16) discriminator}));
+	PG_RETURN_MUID_P(muid_new((MuidFields){timestamp, (uint16) discriminator}));
 }

@@ -54,8 +54,7 @@ Oid
 muid_type_in(Oid namespace)
 {
 	return GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid,
-						   CStringGetDatum("muid"),
-						   ObjectIdGetDatum(namespace));
+						   CStringGetDatum("muid"), ObjectIdGetDatum(namespace));
 }
 
 char *
@@ -73,8 +72,7 @@ muid_in(PG_FUNCTION_ARGS)
 {
 	const char *str = PG_GETARG_CSTRING(0);
 
-	return parse_text(str, strlen(str), muid_database_charlen,
-					  fcinfo->context);
+	return parse_text(str, strlen(str), muid_database_charlen, fcinfo->context);
 }
 
 Datum

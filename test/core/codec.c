@@ -31,8 +31,7 @@ test_valid_ids(void)
 		muid_encode(&expected, other_text);
 		naive_encode(&expected, text);
 		encodes &= memcmp(text, other_text, 16) == 0;
-		decodes &=
-			muid_decode(text, 16, &id) && memcmp(&id, &expected, 12) == 0;
+		decodes &= muid_decode(text, 16, &id) && memcmp(&id, &expected, 12) == 0;
 
 		other = naive_pack(
 			round % 2 ? draw_fields()
@@ -73,8 +72,9 @@ test_damaged_ids(void)
 	bytes = true;
 	for (int round = 0; round < 3 * 65536; round++)
 	{
-		Muid near = naive_pack((MuidFields){
-			MUID_LAST_TIMESTAMP - 1 + round / 65536, (uint16_t) round});
+		Muid near =
+			naive_pack((MuidFields){MUID_LAST_TIMESTAMP - 1 + round / 65536,
+									(uint16_t) round});
 
 		bytes &= muid_from_bytes(&near, 12, &id) == naive_valid(&near);
 	}

@@ -78,8 +78,7 @@ test_uuids(void)
 	Muid id = naive_pack((MuidFields){UINT64_C(1765324967068750178), 22629});
 
 	muid_export_uuid(&id, uuid);
-	check(memcmp(uuid, vector, 16) == 0,
-		  "an id exports to the specified uuid");
+	check(memcmp(uuid, vector, 16) == 0, "an id exports to the specified uuid");
 
 	for (int round = 0; round < ROUNDS; round++)
 	{
@@ -91,9 +90,8 @@ test_uuids(void)
 		other = naive_pack(fields);
 		muid_export_uuid(&id, uuid);
 		muid_export_uuid(&other, other_uuid);
-		lossless &=
-			muid_import_uuid(uuid, true, &back, &why) == MUID_IMPORT_OK &&
-			memcmp(&id, &back, 12) == 0;
+		lossless &= muid_import_uuid(uuid, true, &back, &why) == MUID_IMPORT_OK &&
+					memcmp(&id, &back, 12) == 0;
 		ordered &= (memcmp(&id, &other, 12) < 0) ==
 				   (memcmp(uuid, other_uuid, 16) < 0);
 	}
