@@ -45,13 +45,14 @@ need_packages() {
     command -v dpkg-query >/dev/null || return 0
     mapfile -t missing < <(missing_packages "$@")
     [ ${#missing[@]} -gt 0 ] || return 0
-    say "installing Debian packages: ${missing[*]}"
     if [ "$(id -u)" != 0 ]; then
         sudo=(sudo)
+        say "some Debian packages are missing: ${missing[*]}"
         if ! command -v sudo >/dev/null || ! { sudo -n true 2>/dev/null || sudo -v; }; then
-            die "that takes root; have someone run: apt-get install ${missing[*]}"
+            die "installing them takes root: apt-get install ${missing[*]}"
         fi
     fi
+    say "installing Debian packages: ${missing[*]}"
     quietly "${sudo[@]}" apt-get update
     quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y --no-install-recommends "${missing[@]}"
