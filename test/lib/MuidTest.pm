@@ -23,7 +23,7 @@ sub new_node
 {
 	my ($name, @settings) = @_;
 	my $node = PostgreSQL::Test::Cluster->new($name);
-	$node->init(allows_streaming => 'logical', extra => ['--data-checksums']);
+	$node->init(allows_streaming => 'logical', extra => [qw(--data-checksums --encoding=UTF8 --no-locale)]);
 	$node->append_conf('postgresql.conf', join "\n", 'shared_buffers = 32MB',
 		'max_connections = 30', 'timezone = UTC', @settings);
 	return $node;

@@ -16,7 +16,7 @@ for my $end (qw(OLD NEW))
 {
 	my $path = $ENV{"MUID_UPGRADE_$end"};
 	$node{$end} = PostgreSQL::Test::Cluster->new(lc $end, install_path => $path);
-	$node{$end}->init(extra => ['--data-checksums']);
+	$node{$end}->init(extra => [qw(--data-checksums --encoding=UTF8 --no-locale)]);
 }
 my ($old, $new) = @node{qw(OLD NEW)};
 
