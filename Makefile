@@ -4,7 +4,7 @@ PG_CONFIG ?= pg_config
 TOP := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
 ifneq ($(realpath $(TOP)),$(realpath .))
 VPATH = $(TOP)
-$(shell mkdir -p src/core src/pg src/cli)
+$(shell cd $(TOP) && find src test/core -type d | (cd '$(CURDIR)' && xargs mkdir -p))
 endif
 objects = $(patsubst $(TOP)/%.c,%.o,$(sort $(wildcard $(TOP)/src/$(1)/*.c)))
 
@@ -14,20 +14,21 @@ PG_MAJOR := $(shell $(PG_CONFIG) --version | sed 's/^[^0-9]*\([0-9]*\).*/\1/')
 EXTENSION = muid
 DATA = $(notdir $(wildcard $(TOP)/muid--*.sql))
 MODULE_big = muid
-OBJS = $(call objects,core) $(call objects,pg)
+OBJS = $(call objects,core) $(call objects,pg) $(call objects,pg/*)
 PG_CPPFLAGS = -I$(TOP)/src
 
 # PGXS links PROGRAM from the library's OBJS, so the command has its own rule.
 SCRIPTS_built = muid
 CLI_OBJS = $(call objects,cli)
-EXTRA_CLEAN = $(CLI_OBJS)
+EXTRA_CLEAN = $(CLI_OBJS) test/core/test
 
 # Every file in sql/ is a test.  One named NAME_pgN needs PostgreSQL N or later.
+# All need "setup", so it runs first even with REGRESS=NAME.
 TOO_NEW_15 = %_pg16 %_pg17 %_pg18
 TOO_NEW_16 = %_pg17 %_pg18
 TOO_NEW_17 = %_pg18
-TESTS = $(basename $(notdir $(sort $(wildcard $(TOP)/sql/*.sql))))
-REGRESS = setup $(filter-out setup $(TOO_NEW_$(PG_MAJOR)),$(TESTS))
+REGRESS = $(filter-out $(TOO_NEW_$(PG_MAJOR)),$(basename $(notdir $(sort $(wildcard $(TOP)/sql/*.sql)))))
+override REGRESS := setup $(filter-out setup,$(REGRESS))
 REGRESS_OPTS = --inputdir=$(TOP) --encoding=UTF8 --no-locale
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
@@ -36,13 +37,46 @@ $(error PostgreSQL's build files were not found: install its server development 
 endif
 include $(PGXS)
 
-$(OBJS) $(OBJS:.o=.bc) $(CLI_OBJS): $(wildcard $(TOP)/src/*/*.h)
+$(OBJS) $(OBJS:.o=.bc) $(CLI_OBJS): $(wildcard $(TOP)/src/*/*.h $(TOP)/src/*/*/*.h)
 
 $(CLI_OBJS): override CPPFLAGS += -DMUID_VERSION='"$(MUID_VERSION)"'
 $(CLI_OBJS): $(TOP)/muid.control
 
 muid: $(CLI_OBJS) $(call objects,core)
 	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) -o $@
+
+# Each update script calls the library by a name of its own, which a backend
+# that has loaded an older release then loads beside it; see module.c.  The two
+# must not call into each other.
+LIBRARY_NAMES = muid-1.1$(DLSUFFIX)
+ifneq ($(PORTNAME),darwin)
+SHLIB_LINK += -Wl,-Bsymbolic
+endif
+
+.PHONY: install-names uninstall-names
+install: install-names
+install-names: install-lib
+	for name in $(LIBRARY_NAMES); do ln -sf $(shlib) '$(DESTDIR)$(pkglibdir)'/$$name || exit; done
+uninstall: uninstall-names
+uninstall-names:
+	rm -f $(addprefix '$(DESTDIR)$(pkglibdir)'/,$(LIBRARY_NAMES))
+
+test/core/test: $(wildcard $(TOP)/test/core/*.[ch]) $(call objects,core)
+	$(CC) $(CFLAGS) $(CPPFLAGS) $(filter-out %.h,$^) $(LDFLAGS) -o $@
+
+# PGXS's own recipe succeeds without running anything unless the server was
+# configured for TAP tests.  Such a server lacks the Perl modules too, but those
+# of any other will do.
+PG_TAP ?= $(firstword $(wildcard $(top_srcdir)/src/test/perl /usr/lib/postgresql/*/lib/pgxs/src/test/perl))
+PROVE_TESTS = test/core/test $(TOP)/test/t/*.pl
+.PHONY: prove_installcheck
+prove_installcheck: test/core/test
+	@test -f '$(PG_TAP)/PostgreSQL/Test/Cluster.pm' || { \
+		echo 'This PostgreSQL has no Perl test modules: set PG_TAP to src/test/perl of a PostgreSQL source tree.'; exit 1; }
+	rm -rf tmp_check && mkdir -p tmp_check/log
+	TESTDIR='$(CURDIR)' TESTDATADIR='$(CURDIR)/tmp_check' TESTLOGDIR='$(CURDIR)/tmp_check/log' \
+	PATH="$(bindir):$$PATH" PG_REGRESS='$(top_builddir)/src/test/regress/pg_regress' \
+	prove --directives --failures -I '$(PG_TAP)' -I '$(TOP)/test/lib' $(PROVE_FLAGS) $(PROVE_TESTS)
 
 # The PGXN archive, of what is committed.
 .PHONY: dist

@@ -12,7 +12,6 @@ from speed import GENERATORS
 
 STRESS_CLIENTS = 64
 STRESS_BATCHES = 25
-STRESS_BATCH_IDS = 25_000
 CLOCK_STEPS = ["-3600", "+0", "+5", "-1", "+10"]
 
 
@@ -68,12 +67,13 @@ def set_clock(offset: str) -> None:
     os.rename(f"{path}.new", path)
 
 
-def stress(db: Session) -> None:
-    """Check 40 million ids made while the clock steps both ways.
+def stress(db: Session, rows: int) -> None:
+    """Check 40 ids for each row, made while the clock steps both ways.
 
     A sequence is read before and after each batch.  Where one batch's "ended"
     is below another's "began", it finished first, so its ids must be lower.
     """
+    batch_ids = 40 * rows // (STRESS_CLIENTS * STRESS_BATCHES)
     db.run(f"""
         CREATE SEQUENCE tick;
         CREATE UNLOGGED TABLE batches (began bigint, ids muid[], ended bigint);
@@ -82,7 +82,7 @@ def stress(db: Session) -> None:
         DECLARE
             began bigint := nextval('tick');
             ids muid[] := array(SELECT gen_muid()
-                                FROM generate_series(1, {STRESS_BATCH_IDS}));
+                                FROM generate_series(1, {batch_ids}));
         BEGIN
             INSERT INTO batches VALUES (began, ids, nextval('tick'));
         END $$""")
@@ -99,7 +99,7 @@ def stress(db: Session) -> None:
         time.sleep(0.2)
         if steps % 50 == 0:
             done = db.run("SELECT count(*) FROM batches")
-            progress(f"  {int(done) * STRESS_BATCH_IDS:,} ids")
+            progress(f"  {int(done) * batch_ids:,} ids")
 
     progress("  checking")
     total, distinct = db.run("""
@@ -108,7 +108,7 @@ def stress(db: Session) -> None:
     violations = db.run(f"""
         WITH ends AS MATERIALIZED (
             SELECT began, ended, ids[1] AS first,
-                   ids[{STRESS_BATCH_IDS}] AS last,
+                   ids[{batch_ids}] AS last,
                    ids <> array(SELECT unnest(ids) ORDER BY 1) AS unsorted
             FROM batches)
         SELECT (SELECT count(*) FROM ends WHERE unsorted) + count(*)
@@ -120,6 +120,8 @@ def stress(db: Session) -> None:
         ["Profile", "Ids", "Duplicates", "Order violations"],
         [[profile, f"{int(total):,}", str(duplicates), violations]],
     )
-    expected = STRESS_CLIENTS * STRESS_BATCHES * STRESS_BATCH_IDS
+    expected = STRESS_CLIENTS * STRESS_BATCHES * batch_ids
     if int(total) != expected or duplicates or int(violations):
         raise SystemExit("bench: the stress run failed")
+    if steps <= len(CLOCK_STEPS):
+        raise SystemExit("bench: too few rows for the clock to step")

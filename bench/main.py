@@ -32,7 +32,7 @@ def main() -> None:
         "range": lambda: storage.time_range(db, rows * 10, rounds),
         "gist": lambda: storage.gist(db, rows, rounds),
         "clients": lambda: clients.throughput(db, rounds // 5 + 1),
-        "stress": lambda: clients.stress(db),
+        "stress": lambda: clients.stress(db, rows),
     }
     parts[options.part]()
 

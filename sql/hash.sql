@@ -9,10 +9,9 @@ WHERE muid_hash(text) = hash_bytes(decode(hex, 'hex'))
   AND muid_hash_extended(text, 42) = hash_bytes(decode(hex, 'hex'), 42)
   AND muid_hash_extended(text, 0)::bit(32) = muid_hash(text)::bit(32);
 
--- Pinned.  That hash depends on the byte order, which hashtext() tells here.
-SELECT CASE hashtext('muid') WHEN -1109715116
-       THEN (muid_hash(id), muid_hash_extended(id, 42)) = (-1845492527, 7550795332912108956)
-       ELSE muid_hash(id) = hash_bytes(id::bytea) END AS pinned
+-- Pinned, for little-endian and big-endian machines.
+SELECT (muid_hash(id), muid_hash_extended(id, 42))
+       IN ((-1845492527, 7550795332912108956), (1797215699, 3685062039740173810)) AS pinned
 FROM CAST('9rMegDyH7MukvRLc' AS muid) id;
 
 CREATE TABLE spread (id muid PRIMARY KEY) PARTITION BY HASH (id);

@@ -20,6 +20,12 @@ SELECT i.cause, e.state, e.detail, muid_is_valid(decode(input, 'hex')) AS valid
 FROM invalid i, error_of(format('SELECT %L::bytea::muid', '\x' || input)) e
 WHERE form = 'hex' AND strpos(e.detail, i.cause) > 0;
 
+-- The usual first cursors point to the ends of the range.
+SELECT cursor, hint
+FROM unnest('{0000000000000000, 0, "", 00000000-0000-0000-0000-000000000000, zzzzzzzzzzzzzzzz,
+              ffffffff-ffff-ffff-ffff-ffffffffffff, 0000000000000000z}'::text[]) cursor,
+     error_of(format('SELECT gen_muid() > %L', cursor));
+
 -- Messages hold no control characters, and are short for any input.
 SELECT message, detail FROM error_of($$SELECT E'A2kXZ3W1\x01Yc8Pl20'::muid$$);
 SELECT message, detail FROM error_of($$SELECT E'A2kXZ3W14Yc8Pl20\r'::muid$$);

@@ -59,6 +59,18 @@ SET ROLE regress_muid_seeker;
 SET search_path = '';
 SELECT * FROM public.muid_locate(public.nth(1));
 SELECT * FROM public.muid_locate(public.nth(2));
+
+-- A table that cannot be read is skipped, and no lock is kept.
+RESET ROLE;
+CREATE POLICY tenant ON near.guarded AS RESTRICTIVE USING (current_setting('app.tenant') = 'a');
+SET ROLE regress_muid_seeker;
+BEGIN;
+SELECT * FROM public.muid_locate(public.nth(2));
+SELECT count(*) AS locks FROM pg_locks JOIN pg_class c ON c.oid = relation
+WHERE pid = pg_backend_pid() AND relnamespace = 'near'::regnamespace;
+COMMIT;
+SET row_security = off;
+SELECT * FROM public.muid_locate(public.nth(1));
 RESET ROLE;
 
 SET client_min_messages = warning;

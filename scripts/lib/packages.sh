@@ -1,8 +1,6 @@
 # shellcheck shell=bash
-# Gets the programs that the scripts need, on Debian.
-#
-# PostgreSQL itself is only ever unpacked into the cache: installing Debian's
-# package would create a cluster, and upgrading it would restart the user's.
+# Gets the programs that the scripts need, from Debian and conda-forge.  Where
+# there is no dpkg, they are taken to be installed.
 
 umask 022
 
@@ -33,6 +31,7 @@ quietly() {
 
 missing_packages() {
     local package
+    command -v dpkg-query >/dev/null || return 0
     for package; do
         dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null |
             grep -qx installed || echo "$package"
@@ -42,7 +41,6 @@ missing_packages() {
 # Installs those Debian packages that are missing, with sudo unless root.
 need_packages() {
     local missing sudo=()
-    command -v dpkg-query >/dev/null || return 0
     mapfile -t missing < <(missing_packages "$@")
     [ ${#missing[@]} -gt 0 ] || return 0
     if [ "$(id -u)" != 0 ]; then
@@ -74,28 +72,51 @@ cached() {
     ) 9>"$dir.lock"
 }
 
-# unpack DIR PACKAGE... [-- PACKAGE...]: those before -- come with the
-# dependencies that this machine lacks.  apt gets a state of its own, so that
-# this needs no privileges.
-unpack() {
-    local dir=$1 apt whole=() deb
-    shift
-    while [ $# -gt 0 ] && [ "$1" != -- ]; do
-        whole+=("$1")
-        shift
-    done
-    say "unpacking Debian packages into $dir: ${whole[*]} ${*:2}"
-    mkdir -p "$dir/apt/lists/partial" "$dir/apt/archives/partial"
-    apt=(apt-get -o "Dir::State::Lists=$dir/apt/lists" -o "Dir::Cache=$dir/apt"
-        -o Debug::NoLocking=1)
+# private_apt DIR [OPTION...]: sets apt to an apt-get with its state in DIR/apt,
+# which needs no privileges.
+private_apt() {
+    mkdir -p "$1/apt/lists/partial" "$1/apt/archives/partial"
+    apt=(env -C "$1/apt/archives" apt-get -o "Dir::State::Lists=$1/apt/lists"
+        -o "Dir::Cache=$1/apt" -o Debug::NoLocking=1 --no-install-recommends -y "${@:2}")
     quietly "${apt[@]}" update
-    quietly "${apt[@]}" install -y --download-only --reinstall \
-        --no-install-recommends "${whole[@]}"
-    [ $# -lt 2 ] || quietly env -C "$dir/apt/archives" "${apt[@]}" download "${@:2}"
-    for deb in "$dir"/apt/archives/*.deb; do
-        dpkg-deb -x "$deb" "$dir"
-    done
-    rm -rf "$dir/apt"
+}
+
+# Unpacks what private_apt DIR has downloaded.
+unpack_downloads() {
+    printf '%s\0' "$1"/apt/archives/*.deb | xargs -0 -I {} dpkg-deb -x {} "$1"
+    rm -rf "$1/apt"
+}
+
+# unpack DIR 'PACKAGE...' [PACKAGE...]: the first come with the dependencies
+# that this machine lacks, and the others alone.
+unpack() {
+    say "unpacking Debian packages into $1: ${*:2}"
+    private_apt "$1"
+    # shellcheck disable=SC2086 # a list
+    quietly "${apt[@]}" install --download-only --reinstall $2
+    [ $# -lt 3 ] || quietly "${apt[@]}" download "${@:3}"
+    unpack_downloads "$1"
+}
+
+# conda_install DIR PACKAGE...
+conda_install() {
+    command -v micromamba >/dev/null ||
+        die "this needs packages from conda-forge: put micromamba on the PATH"
+    say "installing conda-forge packages into $1: ${*:2}"
+    quietly micromamba create -y --root-prefix "$cache/mamba" \
+        --override-channels -c conda-forge -p "$@"
+}
+
+# The TAP tests' tools.  PostgreSQL's Perl modules are for a server without any.
+need_test_tools() {
+    local tools=$cache/test-tools client
+    client=postgresql-client-$(debian_major 2>/dev/null) || client=
+    [ -n "$(missing_packages libipc-run-perl libfaketime ${client:+"$client"})" ] || return 0
+    cached test-tools unpack 'libipc-run-perl libfaketime' ${client:+"$client"}
+    export PERL5LIB=$tools/usr/share/perl5${PERL5LIB:+:$PERL5LIB}
+    export PG_TAP=${PG_TAP:-$tools/usr/lib/postgresql/${client##*-}/lib/pgxs/src/test/perl}
+    MUID_LIBFAKETIME=$(echo "$tools"/usr/lib/*/faketime/libfaketime.so.1)
+    export MUID_LIBFAKETIME
 }
 
 # The major version of PostgreSQL in this release of Debian.
@@ -105,43 +126,4 @@ debian_major() {
         trixie) echo 17 ;;
         *) die "only Debian 12 and 13 are set up automatically; elsewhere, set PG_CONFIG" ;;
     esac
-}
-
-# Sets debian_root to where Debian's PostgreSQL and its test tools are: empty
-# if all are installed, else a folder in the cache.
-need_debian_postgres() {
-    local major server dev arch
-    major=$(debian_major)
-    server=("postgresql-$major" "postgresql-client-$major" libpq5 libipc-run-perl libfaketime)
-    dev=("postgresql-server-dev-$major" libpq-dev)
-    debian_root=
-    [ -n "$(missing_packages "${server[@]}" "${dev[@]}")" ] || return 0
-    debian_root=$cache/debian-$major
-    cached "debian-$major" unpack "${server[@]}" -- "${dev[@]}"
-    arch=$(gcc -print-multiarch)
-    export LD_LIBRARY_PATH=$debian_root/usr/lib/$arch:$debian_root/lib/$arch
-}
-
-# mamba_create DIR ARGUMENT...
-mamba_create() {
-    command -v micromamba >/dev/null ||
-        die "this needs packages from conda-forge: put micromamba on the PATH"
-    quietly micromamba create -y --root-prefix "$cache/mamba" \
-        --override-channels -c conda-forge -p "$@"
-}
-
-# conda_install DIR PACKAGE...
-conda_install() {
-    say "installing conda-forge packages into $1: ${*:2}"
-    mamba_create "$@"
-}
-
-need_conda_postgres() {
-    cached "conda-$1" conda_install "postgresql=$1"
-}
-
-# The compiler that the build files of conda-forge's PostgreSQL name.
-need_conda_gcc() {
-    cached conda-gcc conda_install gcc_linux-64 sysroot_linux-64=2.17
-    PATH=$PATH:$cache/conda-gcc/bin
 }

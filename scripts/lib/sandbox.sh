@@ -5,10 +5,12 @@
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/lib/packages.sh
 . "$top/scripts/lib/packages.sh"
+# shellcheck source=scripts/lib/servers.sh
+. "$top/scripts/lib/servers.sh"
 
 # Nothing in the environment may lead to one of the user's servers.
 while read -r name; do
-    [ "$name" = PG_CONFIG ] || unset "$name"
+    [[ $name == PG_CONFIG || $name == PG_TAP ]] || unset "$name"
 done < <(compgen -e PG)
 unset DESTDIR MAKEFLAGS
 export LC_ALL=C.UTF-8
@@ -30,7 +32,7 @@ close_sandbox() {
 }
 
 open_sandbox() {
-    need_packages gcc libc6-dev make tzdata
+    need_packages gcc libc6-dev make perl tzdata
     sandbox=$(realpath "$(mktemp -d "${TMPDIR:-/tmp}/muid.XXXXXX")")
     trap close_sandbox EXIT
     trap 'exit 130' INT
@@ -47,48 +49,13 @@ unprivileged() {
     "${as[@]}" env -C "$sandbox/run" HOME="$sandbox/run" TMPDIR="$sandbox/run" "$@"
 }
 
-# Sets pg_config for a major version: Debian's if it has that one, else
-# conda-forge's.  With no version, it is $PG_CONFIG or else Debian's.
-# shellcheck disable=SC2034 # for the caller
-choose_postgres() {
-    local major=${1:-}
-    if [ -z "$major" ] && [ -n "${PG_CONFIG:-}" ]; then
-        pg_config=$(command -v "$PG_CONFIG") || die "PG_CONFIG: $PG_CONFIG not found"
-    elif [ -z "$major" ] || [ "$major" = "$(debian_major)" ]; then
-        need_debian_postgres
-        pg_config=$debian_root/usr/lib/postgresql/$(debian_major)/bin/pg_config
-    else
-        need_conda_postgres "$major"
-        pg_config=$cache/conda-$major/bin/pg_config
-    fi
-}
-
 # copy_postgres PG_CONFIG: sets bindir.
 copy_postgres() {
-    local copy_root option dir
-    copy_root=$(mktemp -d "$sandbox/pg.XXX")
-    chmod 755 "$copy_root"
-    bindir=$("$1" --bindir)
-    if [ -d "$bindir/../conda-meta" ]; then
-        # conda writes the paths into the programs, so it must make the copy.
-        need_conda_gcc
-        # With the real HOME, it would list the copy there for good.
-        HOME=$copy_root mamba_create "$copy_root/env" --clone "${bindir%/bin}"
-        bindir=$copy_root/env/bin
-    else
-        # PostgreSQL finds its folders relative to its programs.
-        for option in bindir pkglibdir sharedir includedir-server; do
-            dir=$("$1" "--$option")
-            mkdir -p "$copy_root$dir"
-            cp -RP "$dir/." "$copy_root$dir"
-        done
-        chmod -R u+w,a+rX "$copy_root"
-        bindir=$copy_root$bindir
-    fi
-    [ -x "$bindir/postgres" ] || die "$1 belongs to an installation without a server"
-    for dir in "$("$bindir/pg_config" --pkglibdir)" "$("$bindir/pg_config" --sharedir)/extension"; do
-        [[ $(realpath "$dir") == "$copy_root"/* ]] || die "$1: this installation cannot be copied"
-    done
+    local copy
+    copy=$(mktemp -d "$sandbox/pg.XXX")
+    chmod 755 "$copy"
+    bindir=$("$top/scripts/copy-postgres" "$1" "$copy")
+    bindir=${bindir%/*}
 }
 
 # install_muid PG_CONFIG [MAKE_ARGUMENT...]: sets bindir, and build to a built
@@ -96,13 +63,13 @@ copy_postgres() {
 install_muid() {
     say "building muid for $("$1" --version)"
     copy_postgres "$1"
-    shift
-    build=$(mktemp -d "$sandbox/src.XXX")
-    tar -C "$top" --exclude=./.git --exclude=./build -cf - . |
-        tar -C "$build" --no-same-owner -xf -
+    build=$sandbox/source
+    mkdir "$build"
+    tar -C "$top" --exclude=./build -cf - . | tar -C "$build" --no-same-owner -xf -
     chmod -R u+w,a+rX "$build"
     quietly make -C "$build" PG_CONFIG="$bindir/pg_config" clean
-    quietly make -C "$build" PG_CONFIG="$bindir/pg_config" -j"$(nproc)" with_llvm=no "$@" install
+    quietly make -C "$build" PG_CONFIG="$bindir/pg_config" -j"$(nproc)" with_llvm=no "${@:2}" install
+    [ "$(id -u)" != 0 ] || chown -R nobody "$build"
 }
 
 server_environment=()
@@ -125,11 +92,4 @@ stop_cluster() {
 # Prints the README's first SQL example.
 readme_example() {
     awk '/^```sql/ { inside = 1; next } inside && /^```/ { exit } inside' "$top/README.md"
-}
-
-# Exports MUID_LIBFAKETIME.
-need_faketime() {
-    need_debian_postgres
-    MUID_LIBFAKETIME=$debian_root/usr/lib/$(gcc -print-multiarch)/faketime/libfaketime.so.1
-    export MUID_LIBFAKETIME
 }

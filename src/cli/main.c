@@ -197,8 +197,9 @@ finish(bool succeeded)
 int
 main(int argc, char **argv)
 {
-	static const struct option options[] = {{"node", required_argument, NULL,
-											 'N'},
+	/* Without an entry of its own, --n would be short for --node. */
+	static const struct option options[] = {{"n", optional_argument, NULL, 'A'},
+											{"node", required_argument, NULL, 'N'},
 											{"json", no_argument, NULL, 'j'},
 											{"help", no_argument, NULL, 'h'},
 											{"version", no_argument, NULL, 'V'},
@@ -210,10 +211,17 @@ main(int argc, char **argv)
 	int node = MUID_NO_NODE;
 	int option;
 
+	/* In a zone that counts leap seconds, even gmtime_r() subtracts them. */
+	if (setenv("TZ", "UTC0", 1) != 0)
+		fail("could not set the time zone");
+
 	while ((option = getopt_long(argc, argv, "dhn:", options, NULL)) != -1)
 	{
 		switch (option)
 		{
+			case 'A':
+				fail_usage(
+					"--n is ambiguous: use -n for a count, or --node for a node id");
 			case 'd':
 				decoding = true;
 				break;

@@ -12,28 +12,10 @@
 static const MuidSyntax muid_syntax = {"a muid", MUID_TEXT_LEN, MUID_ALPHABET,
 									   "0-9, A-Z and a-z", false};
 
-/* <ctype.h> is avoided throughout, since its answers depend on the locale. */
 static bool
 is_among(char c, const char *set)
 {
 	return c != '\0' && strchr(set, c) != NULL;
-}
-
-bool
-muid_is_blank(char c)
-{
-	return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
-int
-muid_syntax_digit(const MuidSyntax *syntax, char c)
-{
-	const char *found;
-
-	if (syntax->any_case && c >= 'A' && c <= 'Z')
-		c = (char) (c - 'A' + 'a');
-	found = c != '\0' ? strchr(syntax->alphabet, c) : NULL;
-	return found ? (int) (found - syntax->alphabet) : -1;
 }
 
 /* The bytes in the first character, or 0 if its first byte needs an escape. */

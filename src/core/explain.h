@@ -5,9 +5,9 @@
 #ifndef MUID_CORE_EXPLAIN_H
 #define MUID_CORE_EXPLAIN_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdio.h>
+
+#include "core/syntax.h"
 
 /* Of longer input, only this many bytes and the last one are ever read. */
 #define MUID_EXPLAIN_LIMIT 64
@@ -41,21 +41,6 @@ typedef struct MuidMessage
  * all non-ASCII bytes are escaped.
  */
 typedef int (*MuidCharLen)(const char *text, size_t len);
-
-/* What text of a fixed length looks like. */
-typedef struct MuidSyntax
-{
-	const char *name;
-	size_t len;
-	const char *alphabet;
-	const char *alphabet_name;
-	bool any_case; /* if so, the alphabet is given in lower case */
-} MuidSyntax;
-
-/* The value of a character, or -1. */
-extern int muid_syntax_digit(const MuidSyntax *syntax, char c);
-
-extern bool muid_is_blank(char c);
 
 /* The start of the input, validly encoded and free of control characters. */
 extern void muid_excerpt(const char *text, size_t len, MuidCharLen charlen,

@@ -81,7 +81,25 @@ muid_shmem_struct(const char *name, Size size, void (*init)(void *))
 }
 
 /* The same for a library that was loaded too late to reserve space there. */
-#if PG_VERSION_NUM >= 170000
+#if PG_VERSION_NUM >= 190000
+
+#include "storage/dsm_registry.h"
+
+static inline void
+muid_call_init(void *address, void *init)
+{
+	(*(void (**)(void *)) init)(address);
+}
+
+static inline void *
+muid_late_shmem_struct(const char *name, Size size, void (*init)(void *))
+{
+	bool found;
+
+	return GetNamedDSMSegment(name, size, muid_call_init, &found, &init);
+}
+
+#elif PG_VERSION_NUM >= 170000
 
 #include "storage/dsm_registry.h"
 
@@ -95,6 +113,15 @@ muid_late_shmem_struct(const char *name, Size size, void (*init)(void *))
 
 #else
 #define muid_late_shmem_struct muid_shmem_struct
+#endif
+
+/* From 19 on, a tranche is named once, not by each backend. */
+#if PG_VERSION_NUM >= 190000
+#define muid_new_tranche(name) LWLockNewTrancheId(name)
+#define muid_register_tranche(id, name) ((void) 0)
+#else
+#define muid_new_tranche(name) LWLockNewTrancheId()
+#define muid_register_tranche(id, name) LWLockRegisterTranche(id, name)
 #endif
 
 #endif /* MUID_PG_COMPAT_H */

@@ -7,6 +7,7 @@
 #include "mb/pg_wchar.h"
 
 #include "core/suggest.h"
+#include "pg/compat.h"
 #include "pg/errors.h"
 #include "pg/muid.h"
 
@@ -32,6 +33,20 @@ hint_at_neighbour(const char *str, size_t len)
 	pfree(ids);
 }
 
+/* Whether the text is short, and has no characters but these. */
+static bool
+consists_of(const char *str, size_t len, const char *set)
+{
+	if (len > MUID_EXPLAIN_LIMIT)
+		return false;
+	for (size_t i = 0; i < len; i++)
+	{
+		if (str[i] == '\0' || strchr(set, str[i]) == NULL)
+			return false;
+	}
+	return true;
+}
+
 /*
  * An argument of errsave(), like errmsg().  Those are not evaluated for a soft
  * error whose details are unwanted, so such an error costs next to nothing.
@@ -47,7 +62,13 @@ describe_text(const char *str, size_t len, MuidCharLen charlen)
 	errmsg("invalid input syntax for type %s: \"%s\"", "muid", excerpt.text);
 	errdetail_internal("%s", why.text);
 
-	if (cause == MUID_CAUSE_CHECKSUM)
+	/* What starts keyset paging over strings, numbers or UUIDs. */
+	if (consists_of(str, len, "0-"))
+		errhint("To start from the lowest id, use muid_min('-infinity').");
+	else if (consists_of(str, len, "z") ||
+			 (cause == MUID_CAUSE_UUID && consists_of(str, len, "fF-")))
+		errhint("To start from the highest id, use muid_max('infinity').");
+	else if (cause == MUID_CAUSE_CHECKSUM)
 		hint_at_neighbour(str, len);
 	else if (cause == MUID_CAUSE_UUID)
 		errhint("Use muid_from_uuid() to import a version 7 UUID.");

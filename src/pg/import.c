@@ -8,6 +8,7 @@
 #include "utils/uuid.h"
 
 #include "core/import.h"
+#include "pg/compat.h"
 #include "pg/errors.h"
 #include "pg/muid.h"
 

@@ -1,12 +1,19 @@
 /*
  * module.c
  *	  Loading of the library.
+ *
+ * A backend never reloads a library, so one that has release 1.0 loaded would
+ * not find what later releases add.  Their SQL therefore names the library
+ * "muid-1.1", a link to the same file.  A new backend sees that the names are
+ * one file; an old one loads the new release beside the old.
  */
 #include "postgres.h"
 
-#include "pg/muid.h"
-#include "pg/node.h"
-#include "pg/shared.h"
+#include "fmgr.h"
+
+#include "pg/compat.h"
+#include "pg/generator/node.h"
+#include "pg/generator/shared.h"
 
 PG_MODULE_MAGIC;
 

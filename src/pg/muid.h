@@ -10,7 +10,6 @@
 #include "funcapi.h"
 
 #include "core/codec.h"
-#include "pg/compat.h"
 
 #define DatumGetMuidP(datum) ((const Muid *) DatumGetPointer(datum))
 #define PG_GETARG_MUID_P(n) DatumGetMuidP(PG_GETARG_DATUM(n))

@@ -9,8 +9,8 @@
 #include "utils/timestamp.h"
 
 #include "core/number.h"
+#include "pg/generator/shared.h"
 #include "pg/muid.h"
-#include "pg/shared.h"
 
 PG_FUNCTION_INFO_V1(muid_time);
 PG_FUNCTION_INFO_V1(muid_min);

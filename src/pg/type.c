@@ -12,6 +12,7 @@
 #include "utils/builtins.h"
 #include "utils/syscache.h"
 
+#include "pg/compat.h"
 #include "pg/errors.h"
 #include "pg/muid.h"
 

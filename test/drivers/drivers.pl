@@ -8,7 +8,7 @@ use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-my $here = "$ENV{MUID_SOURCE}/test/drivers";
+my $here = "$source/test/drivers";
 my @ids = qw(0000000000000Ezx 9rMegDyH7MukvRLc A2kXZ3W14Yc8Pl20 zzzzzzzzzzzzzqcH);
 my $typo = 'A2kX3ZW14Yc8Pl20';
 

@@ -5,18 +5,25 @@ use strict;
 use warnings;
 
 use Carp qw(croak);
+use Cwd qw(abs_path);
 use Exporter qw(import);
+use File::Basename qw(dirname);
+use IPC::Run;
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
+use Test::More;
 use Time::HiRes qw(usleep);
 
-## no critic (ProhibitAutomaticExportation)
+## no critic (ProhibitAutomaticExportation, ProhibitPackageVars)
 our @EXPORT = qw(
-  new_node start_muid node_profile new_standby sql sql_error
-  set_clock start_node restart_node adopt_postmaster wait_until log_count
-  doc_blocks doc_sql
+  $source new_node start_muid node_profile new_standby sql sql_error start_psql
+  need_faketime set_clock start_node restart_node adopt_postmaster wait_until wait_for log_count
+  copy_postgres install_muid doc_blocks doc_sql
 );
+our $source = abs_path(dirname(__FILE__) . '/../..');
 ## use critic
+
+my ($libfaketime) = grep { -f } $ENV{MUID_LIBFAKETIME} // glob '/usr{,/local}/lib{,64,/*}{,/faketime}/libfaketime.so.1';
 
 # A cluster with these lines of configuration, not yet started.
 sub new_node
@@ -25,7 +32,7 @@ sub new_node
 	my $node = PostgreSQL::Test::Cluster->new($name);
 	$node->init(allows_streaming => 'logical', extra => [qw(--data-checksums --encoding=UTF8 --no-locale)]);
 	$node->append_conf('postgresql.conf', join "\n", 'shared_buffers = 32MB',
-		'max_connections = 30', 'timezone = UTC', @settings);
+		'max_connections = 30', 'timezone = UTC', 'jit = off', @settings);
 	return $node;
 }
 
@@ -70,6 +77,22 @@ sub sql_error
 	return $status == 0 ? q() : $stderr;
 }
 
+# A query in the background; "finish" on the result tells if it succeeded.
+sub start_psql
+{
+	my ($node, $query, $database) = @_;
+	return IPC::Run::start(
+		[ 'psql', '-Xq', '-v', 'ON_ERROR_STOP=1', '-d', $node->connstr($database // 'postgres'), '-c', $query ],
+		'>', '/dev/null');
+}
+
+# For tests that set a clock.
+sub need_faketime
+{
+	plan skip_all => 'libfaketime.so.1 was not found; install it, or set MUID_LIBFAKETIME' if !$libfaketime;
+	return;
+}
+
 sub _clock_file
 {
 	my ($node) = @_;
@@ -92,9 +115,9 @@ sub start_node
 {
 	my ($node, @options) = @_;
 	my %faketime = (
-		LD_PRELOAD => $ENV{MUID_LIBFAKETIME},
+		LD_PRELOAD => $libfaketime,
 		FAKETIME_TIMESTAMP_FILE => _clock_file($node),
-		FAKETIME_NO_CACHE => 1,
+		$ENV{FAKETIME_CACHE_DURATION} ? () : (FAKETIME_NO_CACHE => 1),
 		FAKETIME_DONT_FAKE_MONOTONIC => 1,
 		TZ => 'UTC');
 	local %ENV = (%ENV, -e _clock_file($node) ? %faketime : ());
@@ -128,6 +151,37 @@ sub wait_until
 	croak "timed out waiting until $what";
 }
 
+# Waits until a query gives true.
+sub wait_for
+{
+	my ($node, $query, $database) = @_;
+	return $node->poll_query_until($database // 'postgres', $query) || croak "timed out waiting for $query";
+}
+
+# A copy of an installation, without muid.  Returns the folder above its programs.
+sub copy_postgres
+{
+	my ($pg_config) = @_;
+	my @command = ($^X, "$source/scripts/copy-postgres", $pg_config, PostgreSQL::Test::Utils::tempdir());
+	IPC::Run::run(\@command, '>', \my $copy) or croak "could not copy $pg_config";
+	return $copy =~ s{/bin/pg_config\n}{}r;
+}
+
+# "make install" into such a copy, of a commit or else of the working tree.
+sub install_muid
+{
+	my ($installation, $commit) = @_;
+	my $build = PostgreSQL::Test::Utils::tempdir();
+	my @archive =
+	  $commit
+	  ? ('git', '-C', $source, 'archive', $commit)
+	  : ('tar', '-C', $source, '--exclude=*.o', '-cf', q(-), 'Makefile', 'src', map { s{.*/}{}r } glob "'$source'/muid{.control,--*}");
+	delete local $ENV{MAKEFLAGS};
+	IPC::Run::run(\@archive, q(|), [ 'tar', '-C', $build, '-xf', q(-) ]) or croak 'could not copy the source';
+	system_or_bail('make', '-s', '-C', $build, "PG_CONFIG=$installation/bin/pg_config", 'with_llvm=no', 'install');
+	return $build;
+}
+
 # How often a pattern matches the server's log, from a byte offset on.
 sub log_count
 {
@@ -139,7 +193,7 @@ sub log_count
 sub doc_blocks
 {
 	my ($page) = @_;
-	my $text = slurp_file("$ENV{MUID_SOURCE}/$page");
+	my $text = slurp_file("$source/$page");
 	my ($heading, @blocks);
 	while ($text =~ /^(?:[#]+ ([^\n]+)|```(\w*)\n(.*?)^```)$/gms)
 	{

@@ -21,6 +21,17 @@ CREATE TABLE ranged_rest PARTITION OF ranged DEFAULT;
 SELECT muid_add_partitions('ranged', now() - interval '1 day', now() + interval '1 day', '1 day');
 INSERT INTO ranged SELECT id FROM ids;
 
+CREATE TABLE listed (id muid) PARTITION BY LIST (id);
+CREATE TABLE listed_ends PARTITION OF listed FOR VALUES IN (muid_min('-infinity'), muid_max('infinity'));
+CREATE TABLE listed_rest PARTITION OF listed DEFAULT;
+INSERT INTO listed SELECT id FROM ids;
+
+CREATE TABLE timed (id muid) PARTITION BY RANGE (muid_time(id));
+CREATE TABLE timed_past PARTITION OF timed FOR VALUES FROM (MINVALUE) TO ('2299-01-01');
+CREATE TABLE timed_rest PARTITION OF timed DEFAULT;
+CREATE INDEX by_time ON timed (muid_time(id));
+INSERT INTO timed SELECT id FROM ids;
+
 CREATE TABLE bookings (room muid, during int4range, EXCLUDE USING gist (room WITH =, during WITH &&));
 CREATE VIEW recent AS SELECT id FROM ids WHERE id >= muid_min('2020-01-01') ORDER BY id;
 
@@ -29,4 +40,6 @@ SELECT count(*), md5(string_agg(line, ',' ORDER BY line)) FROM (
     SELECT ids::text FROM ids
     UNION ALL SELECT tableoid::regclass::text || id::text FROM hashed
     UNION ALL SELECT tableoid::regclass::text || id::text FROM ranged
+    UNION ALL SELECT tableoid::regclass::text || id::text FROM listed
+    UNION ALL SELECT tableoid::regclass::text || id::text FROM timed
     UNION ALL SELECT id::text FROM recent) AS lines (line);

@@ -6,6 +6,8 @@ use warnings;
 use MuidTest;
 use Test::More;
 
+need_faketime();
+
 my $page = 'docs/clusters.md';
 my $hub = start_muid('hub', node_profile(0));
 my %writer;
@@ -58,7 +60,7 @@ sql($_, $everywhere) for $hub, values %writer;
 my $insert = 'INSERT INTO orders (note) SELECT 1 FROM generate_series(1, 500)';
 sql($_, "$on_writers; $insert") for values %writer;
 sql($hub, locally($on_subscriber));
-$hub->poll_query_until('postgres', q{SELECT count(*) = 2 FROM pg_subscription_rel WHERE srsubstate = 'r'});
+wait_for($hub, q{SELECT count(*) = 2 FROM pg_subscription_rel WHERE srsubstate = 'r'});
 
 sql($_, <<~"SQL") for values %writer;
 	$insert;

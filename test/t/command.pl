@@ -6,6 +6,7 @@ use warnings;
 use Encode qw(encode);
 use IPC::Run;
 use JSON::PP qw(decode_json);
+use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
@@ -20,7 +21,7 @@ sub muid
 sub vectors
 {
 	my ($name) = @_;
-	my (undef, @lines) = split /\n/, slurp_file("$ENV{MUID_SOURCE}/test/vectors/$name.tsv");
+	my (undef, @lines) = split /\n/, slurp_file("$source/test/vectors/$name.tsv");
 	return map { [ split /\t/ ] } @lines;
 }
 
@@ -46,6 +47,12 @@ is_deeply(
 		checksum => 29_469
 	},
 	'decodes to JSON');
+
+for my $zone (qw(right/UTC right/Europe/Berlin Asia/Kathmandu))
+{
+	local $ENV{TZ} = $zone;
+	is(muid(q(), '-d', $one, $two)->{out}, $both, "times are the same under TZ=$zone");
+}
 
 my @valid = vectors('valid');
 my $decoded = muid(join("\n", map { $_->[0] } @valid), '-d', q(-));
@@ -80,9 +87,6 @@ is_deeply(
 		muid: line 5: invalid id "$one\\x00": The character "\\x00" at position 17 is not one of 0-9, A-Z and a-z.
 		muid: line 6: invalid id "$one@{[ q( ) x 48 ]}...": The length is over 64 bytes, but a muid has 16 characters.
 		EOF
-command_checks_all(
-	[ 'bash', '-c', "ulimit -v 30000; { head -c 100M /dev/zero; echo; echo $one; } | muid -d -" ],
-	1, [qr/\A$one\t/], [qr/line 1: .* length is over/], 'a line may be larger than memory');
 
 my $started = time;
 my $made = muid(q(), '-n', 50_000)->{out};
@@ -103,14 +107,27 @@ for my $arguments ('-n -1', '-n 1e3', '-n', '--node 65536', '--nonsense', '-d', 
 {
 	command_checks_all([ 'muid', split q( ), $arguments ], 2, [qr/\A\z/], [qr/muid --help/], "muid $arguments");
 }
-for my $arguments (q(), '-n 99999999999', "-d $one", '--help')
+for my $arguments ('--n 2', '--n=2', '--n')
 {
-	command_checks_all([ 'sh', '-c', "muid $arguments >/dev/full" ], 1, [],
-		[qr/could not write to standard output/], "muid $arguments to a full disk");
+	command_checks_all([ 'muid', split q( ), $arguments ], 2, [qr/\A\z/], [qr/ -n .* --node /], "muid $arguments");
+}
+is(decode_json(muid(q(), qw(--j --no 2))->{out})->{discriminator}, 2, 'other abbreviations work');
+
+SKIP:
+{
+	skip 'no /dev/full or limit on memory', 1 if $^O ne 'linux';
+	command_checks_all(
+		[ 'bash', '-c', "ulimit -v 30000; { head -c 100M /dev/zero; echo; echo $one; } | muid -d -" ],
+		1, [qr/\A$one\t/], [qr/line 1: .* length is over/], 'a line may be larger than memory');
+	for my $arguments (q(), '-n 99999999999', "-d $one", '--help')
+	{
+		command_checks_all([ 'sh', '-c', "muid $arguments >/dev/full" ], 1, [],
+			[qr/could not write to standard output/], "muid $arguments to a full disk");
+	}
 }
 command_checks_all([ 'sh', '-c', 'muid -d - </' ], 1, [], [qr/could not read standard input/], 'a failed read');
 
-my ($version) = slurp_file("$ENV{MUID_SOURCE}/muid.control") =~ /default_version = '(.*)'/;
+my ($version) = slurp_file("$source/muid.control") =~ /default_version = '(.*)'/;
 is(muid(q(), '--version')->{out}, "muid $version\n", 'shows its version');
 like(muid(q(), '--help')->{out}, qr/Usage:.*--node/s, 'shows its help');
 

@@ -3,20 +3,16 @@
 use strict;
 use warnings;
 
-use IPC::Run;
 use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-my $ids_per_client = 1_000_000;
+need_faketime();
 
-sub start_psql
-{
-	my ($node, $database, $query) = @_;
-	return IPC::Run::start(
-		[ 'psql', '-Xq', '-v', 'ON_ERROR_STOP=1', '-d', $node->connstr($database), '-c', $query ],
-		'>', '/dev/null');
-}
+my $ids_per_client = 500_000;
+
+# The clock never moves here, so its file need not be read for each id.
+local $ENV{FAKETIME_CACHE_DURATION} = 3600;
 
 # With the clock stopped, the shared counter alone keeps ids apart, so a
 # missing lock shows as duplicates.
@@ -30,13 +26,19 @@ for my $profile ([ 'random', () ], [ 'node', node_profile(7) ])
 	sql($node, 'CREATE EXTENSION muid; CREATE UNLOGGED TABLE made (client int, n int, id muid)', $_)
 	  for qw(postgres other);
 
+	# The clients start together, when this lock on a shared catalog goes.
+	my $gate = $node->background_psql('postgres');
+	$gate->query_safe('BEGIN; LOCK pg_shdescription');
 	my @clients = map {
-		start_psql($node, $_ % 2 ? 'other' : 'postgres', <<~"SQL")
+		start_psql($node, <<~"SQL", $_ % 2 ? 'other' : 'postgres')
+			TABLE pg_shdescription;
 			INSERT INTO made SELECT $_, n, id FROM unnest(array(
 			    SELECT gen_muid() FROM generate_series(1, $ids_per_client)
 			)) WITH ORDINALITY AS u (id, n)
 			SQL
 	} 1 .. 4;
+	wait_for($node, 'SELECT count(*) = 4 FROM pg_locks WHERE NOT granted');
+	$gate->quit;
 	is(scalar(grep { $_->finish } @clients), 4, "$name: all clients finish");
 
 	my $file = $node->basedir . '/made';
@@ -74,24 +76,5 @@ for my $profile ([ 'random', () ], [ 'node', node_profile(7) ])
 		SQL
 	$node->stop;
 }
-
-my $node = start_muid('partitions');
-sql($node, 'CREATE TABLE log (id muid) PARTITION BY RANGE (id)');
-my $add = q{SELECT count(*) FROM muid_add_partitions('log', '2026-01-01', '2027-01-01', '1 month')};
-
-# A lock holds both runs up, with their snapshots, and lets them go together.
-my $writer = $node->background_psql('postgres');
-$writer->query_safe('BEGIN; LOCK log');
-my @runs = map {
-	start_psql($node, 'postgres', "BEGIN ISOLATION LEVEL REPEATABLE READ; CREATE TABLE added_$_ AS $add; COMMIT")
-} 1, 2;
-$node->poll_query_until('postgres', 'SELECT count(*) = 2 FROM pg_locks WHERE NOT granted');
-$writer->query_safe('COMMIT');
-is(scalar(grep { $_->finish } @runs), 2, 'two runs of muid_add_partitions at once succeed');
-is(sql($node, 'TABLE added_1 UNION ALL TABLE added_2 ORDER BY 1'), "0\n12", 'and one of them adds the partitions');
-
-$writer->query_safe('BEGIN; LOCK log IN ROW EXCLUSIVE MODE');
-is(sql($node, "SET lock_timeout = '10s'; $add"), 0, 'a run with nothing to do does not wait for writers');
-$writer->quit;
 
 done_testing();

@@ -14,7 +14,7 @@ my $node = new_node('main');
 $node->start;
 
 # These need more servers or a schema, and have tests of their own.
-my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/migrating.md', 'Upgrading to PostgreSQL 18';
+my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/migrating.md', 'Upgrading PostgreSQL';
 
 sub tidy
 {
@@ -22,7 +22,7 @@ sub tidy
 	return $output =~ s/^psql:\S+ //gmr =~ s/^LINE .*\n.*\n//gmr =~ s/[ ]+$//gmr =~ s/\n+\z//r;
 }
 
-my @pages = ('README.md', 'POSTGRES.md', map { 'docs/' . basename($_) } glob "$ENV{MUID_SOURCE}/docs/*.md");
+my @pages = ('README.md', 'POSTGRES.md', map { 'docs/' . basename($_) } glob "$source/docs/*.md");
 for my $page (grep { !$elsewhere{$_} } @pages)
 {
 	sql($node, 'DROP DATABASE IF EXISTS page; CREATE DATABASE page');
@@ -52,10 +52,10 @@ for my $page (grep { !$elsewhere{$_} } @pages)
 my @broken;
 for my $page (@pages)
 {
-	for my $link (slurp_file("$ENV{MUID_SOURCE}/$page") =~ /\]\((?!https:)([^)]+)\)/g)
+	for my $link (slurp_file("$source/$page") =~ /\]\((?!https:)([^)]+)\)/g)
 	{
 		my ($file, $anchor) = split /[#]/, $link;
-		my $path = "$ENV{MUID_SOURCE}/" . ($file ? dirname($page) . "/$file" : $page);
+		my $path = "$source/" . ($file ? dirname($page) . "/$file" : $page);
 		my %anchors = map { lc(s/[^\w -]//gr =~ tr/ /-/r) => 1 } -f $path ? slurp_file($path) =~ /^[#]+ (.*)/gm : ();
 		push @broken, "$page: $link" if !-e $path || ($anchor && !$anchors{$anchor});
 	}

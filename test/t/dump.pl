@@ -6,6 +6,7 @@ use warnings;
 
 use MuidTest;
 use PostgreSQL::Test::Utils;
+use StoredData;
 use Test::More;
 
 my $node = new_node('main');
@@ -22,24 +23,22 @@ my $needs_pg_catalog = <<~'SQL';
 
 for my $schema (qw(public pg_catalog))
 {
-	my $source = "in_$schema";
-	my $dump = $node->basedir . "/$source";
-	sql($node, "CREATE DATABASE $_") for $source, "${source}_plain", "${source}_parallel";
-	sql($node, $schema eq 'public' ? 'CREATE EXTENSION muid' : scalar doc_sql('POSTGRES.md', 'Installing'), $source);
-	is(sql($node, q{SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'muid'}, $source),
+	my $original = "in_$schema";
+	my $dump = $node->basedir . "/$original";
+	sql($node, "CREATE DATABASE $_") for $original, "${original}_plain", "${original}_parallel";
+	sql($node, $schema eq 'public' ? 'CREATE EXTENSION muid' : scalar doc_sql('POSTGRES.md', 'Installing'), $original);
+	is(sql($node, q{SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'muid'}, $original),
 		$schema, "the extension is in $schema");
-	sql($node, slurp_file("$ENV{MUID_SOURCE}/test/lib/schema.sql"), $source);
-	sql($node, $needs_pg_catalog, $source) if $schema eq 'pg_catalog';
-	my $digest = sql($node, 'TABLE digest', $source);
-	like($digest, qr/^20011[|]/, "$schema: the source is filled");
+	my $digest = store_data($node, $original);
+	sql($node, $needs_pg_catalog, $original) if $schema eq 'pg_catalog';
 
-	$node->command_ok([ 'pg_dump', '-f', "$dump.sql", $source ], "$schema: plain dump");
-	$node->command_ok([ 'psql', '-X', '-v', 'ON_ERROR_STOP=1', '-f', "$dump.sql", "${source}_plain" ],
+	$node->command_ok([ 'pg_dump', '-f', "$dump.sql", $original ], "$schema: plain dump");
+	$node->command_ok([ 'psql', '-X', '-v', 'ON_ERROR_STOP=1', '-f', "$dump.sql", "${original}_plain" ],
 		"$schema: plain restore");
-	$node->command_ok([ 'pg_dump', '-Fd', '-j2', '-f', $dump, $source ], "$schema: parallel dump");
-	$node->command_ok([ 'pg_restore', '-e', '-j2', '-d', "${source}_parallel", $dump ],
+	$node->command_ok([ 'pg_dump', '-Fd', '-j2', '-f', $dump, $original ], "$schema: parallel dump");
+	$node->command_ok([ 'pg_restore', '-e', '-j2', '-d', "${original}_parallel", $dump ],
 		"$schema: parallel restore");
-	is(sql($node, 'TABLE digest', "${source}_$_"), $digest, "$schema: $_ copy is whole") for qw(plain parallel);
+	check_data($node, $digest, "$schema, $_ copy", "${original}_$_") for qw(plain parallel);
 }
 
 done_testing();

@@ -7,6 +7,8 @@ use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
+need_faketime();
+
 my $above = 'SELECT gen_muid() > max(id) FROM events';
 my $advance = doc_sql('docs/ordering.md', 'Where the promise stops');
 

@@ -34,7 +34,6 @@ sub mark_covers_table
 
 my $missing = 'muid mark file "muid.mark" was missing and has been created';
 my $damaged = 'muid mark file "muid.mark" was damaged and has been rewritten';
-my $unwritable = 'could not write muid mark file "muid.mark": ';
 
 is(insert_and_read_log(), $missing, 'the first id creates the file');
 is(insert_and_read_log(), q(), 'a sound file is not mentioned');
@@ -57,20 +56,22 @@ for my $when ('while stopped', 'while running')
 	}
 
 	for my $fault (
-		[ 'Permission denied', sub { chmod 0400, $mark } ],
-		[ 'No space left on device', sub { unlink $mark; symlink '/dev/full', $mark } ],
-		[ 'Is a directory', sub { unlink $mark; mkdir $mark } ])
+		[ 'write', 'Permission denied', sub { chmod 0400, $mark } ],
+		[ 'read', 'Permission denied', sub { chmod 0200, $mark } ],
+		[ 'write', 'Is a directory', sub { unlink $mark; mkdir $mark } ],
+		-e '/dev/full' ? [ 'write', 'No space left on device', sub { unlink $mark; symlink '/dev/full', $mark } ] : ())
 	{
-		my ($reason, $cause) = @{$fault};
+		my ($action, $error, $cause) = @{$fault};
+		my $reason = qq(could not $action muid mark file "muid.mark": $error);
 		$node->stop if $when eq 'while stopped';
 		$cause->();
 		$node->start if $when eq 'while stopped';
-		is(insert_and_read_log(), "$unwritable$reason", "$reason $when: logged once");
+		is(insert_and_read_log(), $reason, "$reason $when: logged once");
 		like(sql_error($node, 'SELECT muid_generator_advance(max(id)) FROM t'),
-			qr/\Q$unwritable$reason/, "$reason $when: advance fails");
+			qr/\Q$reason/, "$reason $when: advance fails");
 
 		unlink $mark or rmdir $mark;
-		is(insert_and_read_log(), 'muid mark file "muid.mark" can be written again',
+		is(insert_and_read_log(), 'muid mark file "muid.mark" can be used again',
 			"$reason $when: recovery is logged");
 		ok(mark_covers_table(), "$reason $when: repaired");
 	}

@@ -15,8 +15,8 @@ $node->start;
 sql($node, <<~"SQL", 'template1');
 	CREATE TABLE valid (text text, hex text, unix_ns numeric, discriminator int, uuid uuid);
 	CREATE TABLE imports (scheme text, source text, id text);
-	COPY valid FROM '$ENV{MUID_SOURCE}/test/vectors/valid.tsv' (HEADER);
-	COPY imports FROM '$ENV{MUID_SOURCE}/test/vectors/imports.tsv' (HEADER);
+	COPY valid FROM '$source/test/vectors/valid.tsv' (HEADER);
+	COPY imports FROM '$source/test/vectors/imports.tsv' (HEADER);
 	SQL
 
 sub run_sql
@@ -77,7 +77,7 @@ sub by_index
 }
 
 my $imports = 'From ids that hold a time';
-my @table = slurp_file("$ENV{MUID_SOURCE}/$page") =~ /^[|] \w+ [|] `(\w+)` [|] `muid_from_(\w+)`/gm;
+my @table = slurp_file("$source/$page") =~ /^[|] \w+ [|] `(\w+)` [|] `muid_from_(\w+)`/gm;
 is(scalar @table, 12, 'the page lists six imports');
 while (my ($type, $scheme) = splice @table, 0, 2)
 {
@@ -137,7 +137,7 @@ my %partitions = (
 for my $strategy (sort keys %partitions)
 {
 	set_up('muid DEFAULT muid_new()', 'SELECT bytes, text FROM known',
-		slurp_file("$ENV{MUID_SOURCE}/test/lib/pure_sql.sql"));
+		slurp_file("$source/test/lib/pure_sql.sql"));
 	run_sql(<<~"SQL");
 		ALTER TABLE orders ADD referrers muid[], ADD voucher muid_text;
 		UPDATE orders SET referrers = ARRAY[customer_id, NULL], voucher = item;

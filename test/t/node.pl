@@ -7,6 +7,8 @@ use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
+need_faketime();
+
 my $node = new_node('main');
 set_clock($node, '+0');
 start_node($node);
@@ -45,12 +47,14 @@ my $in_workers = <<~'SQL';
 my $not_preloaded = qr/55000: parameter "muid.node_id" is set, but muid is not preloaded\nHINT: .*shared_preload_libraries/;
 my $not_here = qr/55000: parameter "muid.node_id" cannot be set for a session/;
 
+like(sql($node, "$in_workers EXPLAIN (VERBOSE) $nodes"), qr/Gather.*Output: .*gen_muid/s, 'some checks below run in workers');
+
 # A running generator, and a setting that waits for its restart.
 my @ids = sql($node, $generate);
 like(sql_error($node, "$generate; SET muid.node_id = 9; $generate"), $not_here, "a session's value is refused");
 configure('muid.node_id = 5');
 $node->reload;
-$node->poll_query_until('postgres', q{SELECT current_setting('muid.node_id', true) = '5'});
+wait_for($node, q{SELECT current_setting('muid.node_id', true) = '5'});
 is(sql_error($node, "$generate; $in_workers $nodes"), q(), 'a reload does not stop a running generator');
 
 # A setting without preloading.

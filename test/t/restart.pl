@@ -7,6 +7,8 @@ use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
+need_faketime();
+
 my $node = new_node('main', 'restart_after_crash = on');
 set_clock($node, '+0');
 start_node($node);

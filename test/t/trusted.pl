@@ -19,8 +19,8 @@ sub as_owner
 
 # A decoy for each built-in function and type that the extension names.  A
 # function that is called fails the test; one that is linked is found below.
-my $source = join q(), map { slurp_file("$ENV{MUID_SOURCE}/$_") } qw(muid--1.0.sql src/pg/lookup.c);
-my %words = map { $_ => 1 } $source =~ /(\w+)/g;
+my $code = join q(), map { slurp_file($_) } glob("$source/muid--*.sql"), "$source/src/pg/locate.c";
+my %words = map { $_ => 1 } $code =~ /(\w+)/g;
 my $names = '{' . join(',', map { qq("$_") } keys %words) . '}';
 my $decoys = as_owner(<<~"SQL");
 	CREATE SCHEMA "own schema";

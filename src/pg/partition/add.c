@@ -1,125 +1,24 @@
 /*
- * partition.c
- *	  Creating and listing the time ranges of a table partitioned on a muid.
+ * add.c
+ *	  Creating the partitions of a period.
  */
 #include "postgres.h"
 
-#include "access/relation.h"
 #include "commands/defrem.h"
 #include "executor/spi.h"
-#include "partitioning/partbounds.h"
-#include "partitioning/partdesc.h"
+#include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/partcache.h"
-#include "utils/rel.h"
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
+#include "utils/tuplestore.h"
 
-#include "pg/muid.h"
+#include "pg/compat.h"
+#include "pg/partition/partition.h"
 
 PG_FUNCTION_INFO_V1(muid_add_partitions);
-PG_FUNCTION_INFO_V1(muid_partitions);
 
 #define MAX_PARTITIONS 10000
-
-/* MINVALUE and MAXVALUE have infinite times, and ids outside the valid ones. */
-typedef struct Bound
-{
-	Muid id;
-	TimestampTz time;
-} Bound;
-
-typedef struct Range
-{
-	Bound since;
-	Bound until;
-	Oid partition;
-} Range;
-
-typedef struct Parent
-{
-	char *name;
-	Oid namespace;
-	char *qualified_name;
-	List *ranges; /* of the existing partitions, in order */
-	Oid default_partition;
-} Parent;
-
-static Bound
-stored_bound(PartitionBoundInfo bounds, int i)
-{
-	Bound bound;
-
-	if (bounds->kind[i][0] == PARTITION_RANGE_DATUM_VALUE)
-	{
-		bound.id = *DatumGetMuidP(bounds->datums[i][0]);
-		bound.time = muid_ns_to_time(muid_timestamp(&bound.id));
-	}
-	else
-	{
-		bool lowest = bounds->kind[i][0] == PARTITION_RANGE_DATUM_MINVALUE;
-
-		memset(&bound.id, lowest ? 0 : 0xFF, sizeof(Muid));
-		bound.time = lowest ? DT_NOBEGIN : DT_NOEND;
-	}
-	return bound;
-}
-
-static bool
-is_partitioned_on_muid(Relation rel, Oid function)
-{
-	Oid muid = muid_type_in(get_func_namespace(function));
-	PartitionKey key = RelationGetPartitionKey(rel);
-
-	return key != NULL && key->strategy == PARTITION_STRATEGY_RANGE &&
-		   key->partnatts == 1 && key->partattrs[0] != InvalidAttrNumber &&
-		   getBaseType(key->parttypid[0]) == muid;
-}
-
-/* The lock is kept until the transaction ends. */
-static Parent
-read_parent(Oid relid, LOCKMODE lockmode, Oid function)
-{
-	Relation rel = try_relation_open(relid, lockmode);
-	PartitionDesc partitions;
-	PartitionBoundInfo bounds;
-	Parent parent = {0};
-
-	if (rel == NULL)
-		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
-						errmsg("relation with OID %u does not exist", relid)));
-	parent.name = pstrdup(RelationGetRelationName(rel));
-	parent.namespace = RelationGetNamespace(rel);
-	parent.qualified_name =
-		quote_qualified_identifier(get_namespace_name(parent.namespace),
-								   parent.name);
-	if (!is_partitioned_on_muid(rel, function))
-		ereport(ERROR,
-				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				 errmsg("\"%s\" is not a table partitioned by range on one muid column",
-						parent.name)));
-
-	/* indexes[i] is the partition that ends at bound i, if there is one. */
-	partitions = RelationGetPartitionDesc(rel, false);
-	bounds = partitions->boundinfo;
-	for (int i = 1; bounds != NULL && i < bounds->ndatums; i++)
-	{
-		Range *range;
-
-		if (bounds->indexes[i] < 0)
-			continue;
-		range = palloc(sizeof(Range));
-		range->since = stored_bound(bounds, i - 1);
-		range->until = stored_bound(bounds, i);
-		range->partition = partitions->oids[bounds->indexes[i]];
-		parent.ranges = lappend(parent.ranges, range);
-	}
-	parent.default_partition = get_default_oid_from_partdesc(partitions);
-
-	relation_close(rel, NoLock);
-	return parent;
-}
 
 static Bound
 bound_at(TimestampTz time)
@@ -206,7 +105,7 @@ missing_ranges(const Parent *parent, List *planned)
 			ereport(ERROR,
 					(errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
 					 errmsg("range %s would overlap partition \"%s\"",
-							describe_range(range), get_rel_name(old->partition)),
+							describe_range(range), old->name),
 					 errdetail("That partition covers %s.", describe_range(old)),
 					 errhint(
 						 "Start at one of its bounds, with the step and time zone that made it.")));
@@ -295,11 +194,17 @@ muid_add_partitions(PG_FUNCTION_ARGS)
 		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, get_rel_name(relid));
 
 	/*
-	 * This lock makes a second caller wait and then see our partitions, yet a
-	 * run that has nothing to create does not block readers or writers.
+	 * A run that has nothing to create takes no lock.  Any other goes straight
+	 * to the one that CREATE TABLE needs: holding a weaker one while waiting
+	 * for that would deadlock with a reader of the table who calls us.  A
+	 * second run waits here, and then sees the partitions of the first.
 	 */
-	parent =
-		read_parent(relid, ShareUpdateExclusiveLock, fcinfo->flinfo->fn_oid);
+	parent = muid_read_parent(relid, fcinfo->flinfo->fn_oid);
+	if (missing_ranges(&parent, ranges) != NIL)
+	{
+		LockRelationOid(relid, AccessExclusiveLock);
+		parent = muid_read_parent(relid, fcinfo->flinfo->fn_oid);
+	}
 	ranges = missing_ranges(&parent, ranges);
 
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
@@ -314,34 +219,5 @@ muid_add_partitions(PG_FUNCTION_ARGS)
 							 &isnull);
 	}
 	SPI_finish();
-	return (Datum) 0;
-}
-
-Datum
-muid_partitions(PG_FUNCTION_ARGS)
-{
-	ReturnSetInfo *rsinfo = (ReturnSetInfo *) fcinfo->resultinfo;
-	Parent parent =
-		read_parent(PG_GETARG_OID(0), AccessShareLock, fcinfo->flinfo->fn_oid);
-	ListCell *cell;
-
-	InitMaterializedSRF(fcinfo, 0);
-	foreach(cell, parent.ranges)
-	{
-		const Range *range = lfirst(cell);
-		Datum values[] = {ObjectIdGetDatum(range->partition),
-						  TimestampTzGetDatum(range->since.time),
-						  TimestampTzGetDatum(range->until.time)};
-		bool nulls[] = {false, false, false};
-
-		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values, nulls);
-	}
-	if (OidIsValid(parent.default_partition))
-	{
-		Datum values[] = {ObjectIdGetDatum(parent.default_partition), 0, 0};
-		bool nulls[] = {false, true, true};
-
-		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values, nulls);
-	}
 	return (Datum) 0;
 }

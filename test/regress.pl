@@ -3,19 +3,19 @@
 use strict;
 use warnings;
 
-use Cwd qw(getcwd);
 use File::Basename qw(basename);
 use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-my $mode = $ENV{MUID_MODE};
-my $output = getcwd() . '/regress';
+my $mode = $ENV{MUID_MODE} // q();
+my $output = "$ENV{TESTLOGDIR}/regress";
 mkdir $output;
 
 my $node = new_node('regress', 'log_statement = none');
 if ($mode eq 'jit')
 {
+	$node->append_conf('postgresql.conf', 'jit = on');
 	$node->append_conf('postgresql.conf', "$_ = 0")
 	  for qw(jit_above_cost jit_inline_above_cost);
 }
@@ -25,7 +25,7 @@ if ($mode eq 'valgrind')
 	my $wrapper = "$output/postgres";
 	append_to_file($wrapper, <<~"EOF");
 		#!/bin/sh
-		exec valgrind --quiet --leak-check=no --suppressions=$ENV{MUID_SOURCE}/test/lib/valgrind.supp \\
+		exec valgrind --quiet --leak-check=no --suppressions=$source/test/lib/valgrind.supp \\
 			--log-file=$output/valgrind.%p @{[ $node->config_data('--bindir') ]}/postgres "\$@"
 		EOF
 	chmod 0755, $wrapper;
@@ -55,7 +55,7 @@ if ($mode eq 'jit')
 local $ENV{PGPORT} = $node->port;
 my ($report, $errors) = run_command(
 	[
-		'make', '-s', '-C', $ENV{MUID_SOURCE}, 'PG_CONFIG=pg_config',
+		'make', '-s', '-C', $source, 'PG_CONFIG=pg_config',
 		"EXTRA_REGRESS_OPTS=--outputdir=$output", 'installcheck'
 	]);
 like($report, qr/All \d+ tests passed/, 'make installcheck') or diag $errors;
@@ -64,7 +64,7 @@ for my $file (glob "$output/results/*.out")
 {
 	my $name = basename($file, '.out');
 	my ($diff) = run_command(
-		[ 'diff', '-uN', "$ENV{MUID_SOURCE}/expected/$name.out", $file ]);
+		[ 'diff', '-uN', "$source/expected/$name.out", $file ]);
 	ok($diff eq q(), $name) or diag $diff;
 }
 

@@ -2,8 +2,8 @@
  * shared.h
  *	  The cluster's one generator, in shared memory.
  */
-#ifndef MUID_PG_SHARED_H
-#define MUID_PG_SHARED_H
+#ifndef MUID_PG_GENERATOR_SHARED_H
+#define MUID_PG_GENERATOR_SHARED_H
 
 #include "common/pg_prng.h"
 #include "port/atomics.h"
@@ -17,6 +17,9 @@
  * under it.  "mark_lock" is held across file operations; without it, writers
  * could finish out of order and leave the older mark.  Whoever needs both
  * takes mark_lock first.
+ *
+ * The layout is fixed.  After "make install" under a running server, backends
+ * with the old and the new library share this struct.
  */
 typedef struct MuidShared
 {
@@ -26,9 +29,9 @@ typedef struct MuidShared
 	uint64 lead_logged_at; /* the clock at the last report of a lead */
 
 	LWLock mark_lock;
-	bool started;		  /* "latest" has been read from the mark file */
-	bool recovery_ended;  /* "latest" is above the last replayed commit */
-	bool mark_unwritable; /* the last write failed, and that was logged */
+	bool started;		 /* "latest" has been read from the mark file */
+	bool recovery_ended; /* "latest" is above the last replayed commit */
+	bool mark_unusable;	 /* the last store failed, and that was logged */
 
 	pg_atomic_uint64 backfill_count; /* gen_muid_at's counter */
 } MuidShared;
@@ -37,4 +40,8 @@ extern void muid_reserve_shared(void);
 extern MuidShared *muid_shared(void);
 extern void muid_seed(pg_prng_state *prng);
 
-#endif /* MUID_PG_SHARED_H */
+extern MuidFields muid_get_latest(MuidShared *shared);
+extern void muid_raise_latest(MuidShared *shared, MuidFields floor);
+extern uint64 muid_get_lead(MuidShared *shared);
+
+#endif /* MUID_PG_GENERATOR_SHARED_H */

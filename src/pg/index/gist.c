@@ -9,6 +9,7 @@
 #include "access/gist.h"
 #include "access/stratnum.h"
 
+#include "pg/compat.h"
 #include "pg/muid.h"
 
 PG_FUNCTION_INFO_V1(muid_gist_key_in);

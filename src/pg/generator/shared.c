@@ -9,8 +9,9 @@
 
 #include "storage/ipc.h"
 
+#include "core/step.h"
 #include "pg/compat.h"
-#include "pg/shared.h"
+#include "pg/generator/shared.h"
 
 #define SHARED_NAME "muid"
 
@@ -35,7 +36,7 @@ init_shared(void *address)
 
 	memset(state, 0, sizeof(MuidShared));
 	SpinLockInit(&state->mutex);
-	LWLockInitialize(&state->mark_lock, LWLockNewTrancheId());
+	LWLockInitialize(&state->mark_lock, muid_new_tranche(SHARED_NAME));
 
 	/* Leave the top bit clear, so that the counter never wraps. */
 	muid_seed(&prng);
@@ -57,7 +58,7 @@ allocate_shared(void)
 	if (prev_shmem_startup_hook)
 		prev_shmem_startup_hook();
 	shared = muid_shmem_struct(SHARED_NAME, sizeof(MuidShared), init_shared);
-	LWLockRegisterTranche(shared->mark_lock.tranche, SHARED_NAME);
+	muid_register_tranche(shared->mark_lock.tranche, SHARED_NAME);
 }
 
 void
@@ -89,7 +90,42 @@ muid_shared(void)
 		shared = muid_late_shmem_struct(SHARED_NAME, sizeof(MuidShared),
 										init_shared);
 		error_context_stack = callback.previous;
-		LWLockRegisterTranche(shared->mark_lock.tranche, SHARED_NAME);
+		muid_register_tranche(shared->mark_lock.tranche, SHARED_NAME);
 	}
 	return shared;
+}
+
+MuidFields
+muid_get_latest(MuidShared *shared)
+{
+	MuidFields latest;
+
+	SpinLockAcquire(&shared->mutex);
+	latest = shared->latest;
+	SpinLockRelease(&shared->mutex);
+	return latest;
+}
+
+void
+muid_raise_latest(MuidShared *shared, MuidFields floor)
+{
+	SpinLockAcquire(&shared->mutex);
+	if (floor.timestamp > shared->latest.timestamp ||
+		(floor.timestamp == shared->latest.timestamp &&
+		 floor.discriminator > shared->latest.discriminator))
+		shared->latest = floor;
+	SpinLockRelease(&shared->mutex);
+}
+
+/*
+ * The nanoseconds by which the generator is ahead of the clock.  The clock is
+ * read last, or an id made in between would seem to come from the future.
+ */
+uint64
+muid_get_lead(MuidShared *shared)
+{
+	uint64 latest = muid_get_latest(shared).timestamp;
+	uint64 now = muid_clock();
+
+	return latest > now ? latest - now : 0;
 }

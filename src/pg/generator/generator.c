@@ -4,9 +4,7 @@
  *
  * While the server runs, ids increase because each is a step from the one
  * before, under a spinlock.  To carry that over a restart, an id is returned
- * only once the mark file holds a higher one.  The mark is written a short
- * lease ahead, so few calls write it, and without fsync, since the kernel
- * keeps a write through any crash of PostgreSQL.
+ * only once the mark file holds a higher one.
  */
 #include "postgres.h"
 
@@ -16,81 +14,19 @@
 #include "utils/timestamp.h"
 
 #include "core/step.h"
-#include "pg/markfile.h"
+#include "pg/generator/markfile.h"
+#include "pg/generator/node.h"
 #include "pg/muid.h"
-#include "pg/node.h"
 
 PG_FUNCTION_INFO_V1(gen_muid);
 PG_FUNCTION_INFO_V1(muid_generator_status);
 PG_FUNCTION_INFO_V1(muid_generator_advance);
 PG_FUNCTION_INFO_V1(muid_generator_reset);
 
-#define LEASE_NS (100 * MUID_NS_PER_MS)
 #define LEAD_LIMIT_NS (60 * MUID_NS_PER_SEC)
 #define LEAD_LOG_INTERVAL_NS (600 * MUID_NS_PER_SEC)
 
 static pg_prng_state prng;
-
-static MuidFields
-get_latest(MuidShared *shared)
-{
-	MuidFields latest;
-
-	SpinLockAcquire(&shared->mutex);
-	latest = shared->latest;
-	SpinLockRelease(&shared->mutex);
-	return latest;
-}
-
-static void
-raise_latest(MuidShared *shared, MuidFields floor)
-{
-	SpinLockAcquire(&shared->mutex);
-	if (floor.timestamp > shared->latest.timestamp ||
-		(floor.timestamp == shared->latest.timestamp &&
-		 floor.discriminator > shared->latest.discriminator))
-		shared->latest = floor;
-	SpinLockRelease(&shared->mutex);
-}
-
-/*
- * The nanoseconds by which the generator is ahead of the clock.  The clock is
- * read last, or an id made in between would seem to come from the future.
- */
-static uint64
-get_lead(MuidShared *shared)
-{
-	uint64 latest = get_latest(shared).timestamp;
-	uint64 now = muid_clock();
-
-	return latest > now ? latest - now : 0;
-}
-
-/*
- * The caller holds mark_lock.  A write that fails counts as a lease too, which
- * spaces out the retries.
- */
-static void
-write_lease(MuidShared *shared, bool durable)
-{
-	MuidFields mark = muid_last_until(get_latest(shared).timestamp + LEASE_NS);
-
-	muid_store_mark(shared, mark, durable);
-	SpinLockAcquire(&shared->mutex);
-	shared->covered = mark.timestamp;
-	SpinLockRelease(&shared->mutex);
-}
-
-static pg_noinline void
-renew_lease(MuidShared *shared)
-{
-	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
-
-	/* "covered" changes only under this lock; someone may have been faster. */
-	if (get_latest(shared).timestamp > shared->covered)
-		write_lease(shared, false);
-	LWLockRelease(&shared->mark_lock);
-}
 
 /*
  * After a promotion, start above what the old primary committed.  Commit
@@ -104,30 +40,10 @@ pass_replayed_commits(MuidShared *shared)
 
 	if (replayed == 0)
 		return;
-	raise_latest(shared,
-				 muid_last_until(muid_time_bound(replayed, true).timestamp +
-								 LEASE_NS));
-	write_lease(shared, false);
-}
-
-/*
- * After a quick restart or promotion, the unused part of a lease puts the
- * generator ahead of a clock that is right.  Wait, rather than hand out times
- * to come.  A signal can end a sleep early and a clock can stand still, so
- * try a few times and no more.
- */
-static void
-wait_out_lease(MuidShared *shared)
-{
-	for (int tries = 0; tries < 5; tries++)
-	{
-		uint64 lead = get_lead(shared);
-
-		if (lead == 0 || lead > 2 * LEASE_NS)
-			break;
-		pg_usleep((long) (lead / MUID_NS_PER_US) + 1);
-		CHECK_FOR_INTERRUPTS();
-	}
+	muid_raise_latest(shared,
+					  muid_last_until(muid_time_bound(replayed, true).timestamp +
+									  MUID_LEASE_NS));
+	muid_write_lease(shared, false);
 }
 
 /*
@@ -153,7 +69,7 @@ open_generator(bool in_recovery)
 	muid_check_node_setting(shared->started);
 	if (!shared->started)
 	{
-		raise_latest(shared, muid_load_mark(shared));
+		muid_raise_latest(shared, muid_load_mark(shared));
 		shared->started = true;
 	}
 	if (!in_recovery && !shared->recovery_ended)
@@ -163,7 +79,7 @@ open_generator(bool in_recovery)
 	}
 	LWLockRelease(&shared->mark_lock);
 
-	wait_out_lease(shared);
+	muid_wait_out_lease(shared);
 	opened = true;
 	opened_in_recovery = in_recovery;
 	return shared;
@@ -211,7 +127,7 @@ log_lead(MuidShared *shared, uint64 now)
 	SpinLockRelease(&shared->mutex);
 
 	/* Look again: the caller may have been suspended since it read "now". */
-	if (due && (lead = get_lead(shared)) > LEAD_LIMIT_NS)
+	if (due && (lead = muid_get_lead(shared)) > LEAD_LIMIT_NS)
 		ereport(LOG,
 				(errmsg("muid generator is %llu seconds ahead of the system clock",
 						(unsigned long long) (lead / MUID_NS_PER_SEC)),
@@ -254,7 +170,7 @@ gen_muid(PG_FUNCTION_ARGS)
 				 errhint(
 					 "Correct the system clock if it is wrong, then call muid_generator_reset().")));
 	if (unlikely(next.timestamp > covered))
-		renew_lease(shared);
+		muid_renew_lease(shared);
 	if (unlikely(next.timestamp - now > LEAD_LIMIT_NS))
 		log_lead(shared, now);
 
@@ -266,12 +182,12 @@ Datum
 muid_generator_status(PG_FUNCTION_ARGS)
 {
 	MuidShared *shared = open_generator(RecoveryInProgress());
-	uint64 latest = get_latest(shared).timestamp;
+	uint64 latest = muid_get_latest(shared).timestamp;
 	Interval *lead = palloc0(sizeof(Interval));
 	Datum values[4];
 	bool nulls[4] = {0};
 
-	lead->time = (int64) (get_lead(shared) / MUID_NS_PER_US);
+	lead->time = (int64) (muid_get_lead(shared) / MUID_NS_PER_US);
 
 	values[0] =
 		CStringGetTextDatum(muid_node == MUID_NO_NODE ? "random" : "node");
@@ -290,8 +206,8 @@ muid_generator_advance(PG_FUNCTION_ARGS)
 	MuidShared *shared = open_generator(RecoveryInProgress());
 
 	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
-	raise_latest(shared, muid_unpack(PG_GETARG_MUID_P(0)));
-	write_lease(shared, true);
+	muid_raise_latest(shared, muid_unpack(PG_GETARG_MUID_P(0)));
+	muid_write_lease(shared, true);
 	LWLockRelease(&shared->mark_lock);
 	PG_RETURN_VOID();
 }
@@ -305,7 +221,7 @@ muid_generator_reset(PG_FUNCTION_ARGS)
 	(void) fcinfo;
 
 	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
-	if (get_lead(shared) > 0)
+	if (muid_get_lead(shared) > 0)
 	{
 		MuidFields present = muid_last_until(muid_clock());
 
@@ -315,7 +231,7 @@ muid_generator_reset(PG_FUNCTION_ARGS)
 		shared->lead_logged_at = 0;
 		SpinLockRelease(&shared->mutex);
 	}
-	write_lease(shared, true);
+	muid_write_lease(shared, true);
 	LWLockRelease(&shared->mark_lock);
 	PG_RETURN_VOID();
 }

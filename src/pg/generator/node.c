@@ -13,7 +13,7 @@
 #include "core/number.h"
 #include "core/step.h"
 #include "pg/compat.h"
-#include "pg/node.h"
+#include "pg/generator/node.h"
 
 #define SETTING "muid.node_id"
 #define VALID_VALUES                                                          \

@@ -2,6 +2,9 @@
  * markfile.c
  *	  The file that carries the generator's position over a restart.
  *
+ * The mark is written a short lease ahead, so few calls write it, and without
+ * fsync, since the kernel keeps a write through any crash of PostgreSQL.
+ *
  * Trouble with the file costs one guarantee, order across a restart with a
  * wrong clock, which is no reason to stop inserts.  So it is logged, once, and
  * the file is repaired when that is possible.
@@ -11,10 +14,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "miscadmin.h"
 #include "storage/fd.h"
 
 #include "core/mark.h"
-#include "pg/markfile.h"
+#include "pg/generator/markfile.h"
 
 /* In the data directory itself; pg_checksums rejects it under global/. */
 #define MARK_FILE "muid.mark"
@@ -70,28 +74,37 @@ write_mark(MuidFields mark, bool truncate, bool durable)
 	return fault;
 }
 
-/* Writes the mark, and logs at most one line about the file's condition. */
+/*
+ * Writes the mark, and logs at most one line about the file's condition.  A
+ * file that takes the write but still cannot be read is of no more use at the
+ * next start than one that refuses it, so both count as failure.
+ */
 static void
 replace_mark(MuidShared *shared, MuidFields mark, int read_fault, bool durable)
 {
-	int fault = write_mark(mark, read_fault != 0, durable);
-	bool was_unwritable = shared->mark_unwritable;
+	int write_fault = write_mark(mark, read_fault != 0, durable);
+	int fault =
+		write_fault == 0 && read_fault != 0 ? read_mark(&mark) : write_fault;
+	bool was_unusable = shared->mark_unusable;
 
-	shared->mark_unwritable = fault != 0;
+	shared->mark_unusable = fault != 0;
 	if (fault != 0)
 	{
-		errno = fault;
-		if (durable || !was_unwritable)
+		errno = fault == MARK_DAMAGED ? EIO : fault;
+		if (durable || !was_unusable)
 			ereport(durable ? ERROR : LOG,
 					(errcode_for_file_access(),
-					 errmsg("could not write muid mark file \"%s\": %m",
-							MARK_FILE),
+					 write_fault != 0
+						 ? errmsg("could not write muid mark file \"%s\": %m",
+								  MARK_FILE)
+						 : errmsg("could not read muid mark file \"%s\": %m",
+								  MARK_FILE),
 					 errdetail(
-						 "Until it can be written, the order of ids across a restart depends on the system clock.")));
+						 "Until that is mended, the order of ids across a restart depends on the system clock.")));
 	}
-	else if (was_unwritable)
-		ereport(LOG, (errmsg("muid mark file \"%s\" can be written again",
-							 MARK_FILE)));
+	else if (was_unusable)
+		ereport(LOG,
+				(errmsg("muid mark file \"%s\" can be used again", MARK_FILE)));
 	else if (read_fault == ENOENT)
 		ereport(LOG,
 				(errmsg("muid mark file \"%s\" was missing and has been created",
@@ -123,10 +136,47 @@ muid_load_mark(MuidShared *shared)
 	return mark;
 }
 
+/* A write that fails counts as a lease too, which spaces out the retries. */
 void
-muid_store_mark(MuidShared *shared, MuidFields mark, bool durable)
+muid_write_lease(MuidShared *shared, bool durable)
 {
+	MuidFields mark =
+		muid_last_until(muid_get_latest(shared).timestamp + MUID_LEASE_NS);
 	MuidFields old;
 
 	replace_mark(shared, mark, read_mark(&old), durable);
+	SpinLockAcquire(&shared->mutex);
+	shared->covered = mark.timestamp;
+	SpinLockRelease(&shared->mutex);
+}
+
+void
+muid_renew_lease(MuidShared *shared)
+{
+	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
+
+	/* "covered" changes only under this lock; someone may have been faster. */
+	if (muid_get_latest(shared).timestamp > shared->covered)
+		muid_write_lease(shared, false);
+	LWLockRelease(&shared->mark_lock);
+}
+
+/*
+ * After a quick restart or promotion, the unused part of a lease puts the
+ * generator ahead of a clock that is right.  Wait, rather than hand out times
+ * to come.  A signal can end a sleep early and a clock can stand still, so
+ * try a few times and no more.
+ */
+void
+muid_wait_out_lease(MuidShared *shared)
+{
+	for (int tries = 0; tries < 5; tries++)
+	{
+		uint64 lead = muid_get_lead(shared);
+
+		if (lead == 0 || lead > 2 * MUID_LEASE_NS)
+			break;
+		pg_usleep((long) (lead / MUID_NS_PER_US) + 1);
+		CHECK_FOR_INTERRUPTS();
+	}
 }

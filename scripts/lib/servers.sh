@@ -1,0 +1,88 @@
+# shellcheck shell=bash disable=SC2154 # packages.sh sets $cache and $apt
+# Gets a PostgreSQL server.  It only ever goes into the cache: installing
+# Debian's package would create a cluster, and upgrading it would restart one.
+
+# suite_apt DIR TYPE SUITE...: a private_apt on these suites of the machine's
+# Debian mirror, with nothing taken to be installed.
+suite_apt() {
+    local mirror suite
+    private_apt "$1"
+    # shellcheck disable=SC2016 # apt expands it
+    mirror=$("${apt[@]}" indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    for suite in "${@:3}"; do
+        echo "$2 $mirror $suite main"
+    done >"$1/apt/sources.list"
+    touch "$1/apt/status"
+    private_apt "$1" -o "Dir::Etc::SourceList=$1/apt/sources.list" -o Dir::Etc::SourceParts=- \
+        -o "Dir::State::status=$1/apt/status"
+}
+
+# From the upstream tarball: Debian's patched tree would ignore --prefix.
+build_with_assertions() {
+    need_packages bison flex bzip2 pkg-config libicu-dev
+    say "building PostgreSQL with assertions into $1"
+    suite_apt "$1" deb-src "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)"
+    quietly "${apt[@]}" source --download-only "postgresql-$(debian_major)"
+    tar -C "$1/apt" --strip-components=1 -xf "$1"/apt/archives/*.orig.tar.*
+    quietly env -C "$1/apt" ./configure --prefix="$1" --enable-cassert --with-icu \
+        --without-readline --without-zlib CFLAGS=-Og
+    quietly make -C "$1/apt" -j"$(nproc)" install-world-bin
+    rm -rf "$1/apt"
+}
+
+# unpack_experimental DIR MAJOR.  The programs are pointed at sid's libraries,
+# which this machine's own programs must never load.
+unpack_experimental() {
+    local libraries lib program
+    need_packages patchelf
+    say "unpacking PostgreSQL $2 from Debian experimental into $1"
+    suite_apt "$1" deb sid experimental
+    quietly "${apt[@]}" download {postgresql{,-client,-server-dev}-"$2",libpq5,libpq-dev}/experimental
+    mapfile -t libraries < <(for deb in "$1"/apt/archives/{postgresql-{,client-}"$2",libpq5}_*.deb; do
+        dpkg-deb -f "$deb" Depends | grep -oP '\blib(?!pq5)[\w.+-]+'
+    done)
+    quietly "${apt[@]}" install --download-only "${libraries[@]}"
+    unpack_downloads "$1"
+    lib=$1/usr/lib/$(gcc -print-multiarch)
+    for program in "$1/usr/lib/postgresql/$2"/{bin/*,lib/pgxs/src/test/regress/pg_regress}; do
+        [[ $program != */pgindent ]] || continue
+        patchelf --set-interpreter "$(echo "$lib"/ld-linux*)" "$program"
+        patchelf --force-rpath --set-rpath "$lib" "$program"
+    done
+    # Debian 12's compiler lacks this warning.
+    sed -i 's/ -Wmissing-variable-declarations//' "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
+}
+
+# Sets pg_config for a server as scripts/test names it.  With no name, it is
+# $PG_CONFIG or else Debian's.
+# shellcheck disable=SC2034 # for the caller
+choose_postgres() {
+    local name=${1:-} packages
+    if [ -z "$name" ] && [ -n "${PG_CONFIG:-}" ]; then
+        pg_config=$(command -v "$PG_CONFIG") || die "PG_CONFIG: $PG_CONFIG not found"
+        return
+    fi
+    name=${name:-$(debian_major)}
+    pg_config=/usr/lib/postgresql/$name/bin/pg_config
+    if [ "$name" = assert ]; then
+        cached assert build_with_assertions
+        pg_config=$cache/assert/bin/pg_config
+    elif [ "$name" = 19 ]; then
+        cached "experimental-$name" unpack_experimental "$name"
+        pg_config=$cache/experimental-$name$pg_config
+    elif [ "$name" != "$(debian_major 2>/dev/null)" ]; then
+        name=${name#conda-}
+        cached "conda-$name" conda_install "postgresql=$name"
+        pg_config=$cache/conda-$name/bin/pg_config
+        # The compiler that its build files name.
+        cached conda-gcc conda_install gcc_linux-64 sysroot_linux-64=2.17
+        PATH=$PATH:$cache/conda-gcc/bin
+    else
+        packages=("postgresql-$name" "postgresql-client-$name" libpq5 "postgresql-server-dev-$name" libpq-dev)
+        [ -n "$(missing_packages "${packages[@]}")" ] || return 0
+        cached "debian-$name" unpack "${packages[*]:0:3}" "${packages[@]:3}"
+        pg_config=$cache/debian-$name$pg_config
+        LD_LIBRARY_PATH=$(printf "%s/$(gcc -print-multiarch):" "$cache/debian-$name"{/usr,}/lib)
+        export LD_LIBRARY_PATH=${LD_LIBRARY_PATH%:}
+    fi
+}

@@ -1,0 +1,200 @@
+/*
+ * list.c
+ *	  Reading a table's partitions from the catalogs.
+ *
+ * The relation cache would need a lock on the table.  Anyone may list the
+ * partitions, so that would let anyone hold up the owner's maintenance.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/table.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_partitioned_table.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+#include "utils/syscache.h"
+#include "utils/timestamp.h"
+#include "utils/tuplestore.h"
+
+#include "pg/compat.h"
+#include "pg/partition/partition.h"
+
+PG_FUNCTION_INFO_V1(muid_partitions);
+
+static bool
+is_partitioned_on_muid(Oid relid, Oid function)
+{
+	HeapTuple tuple = SearchSysCache1(PARTRELID, ObjectIdGetDatum(relid));
+	Form_pg_partitioned_table key;
+	Oid type = InvalidOid;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	key = (Form_pg_partitioned_table) GETSTRUCT(tuple);
+
+	/* An expression has the number 0, and so no type here. */
+	if (key->partstrat == PARTITION_STRATEGY_RANGE && key->partnatts == 1)
+		type = get_atttype(relid, key->partattrs.values[0]);
+	ReleaseSysCache(tuple);
+	return OidIsValid(type) &&
+		   getBaseType(type) == muid_type_in(get_func_namespace(function));
+}
+
+static Bound
+stored_bound(List *datums)
+{
+	PartitionRangeDatum *datum = linitial_node(PartitionRangeDatum, datums);
+	Bound bound;
+
+	if (datum->kind == PARTITION_RANGE_DATUM_VALUE)
+	{
+		bound.id = *DatumGetMuidP(castNode(Const, datum->value)->constvalue);
+		bound.time = muid_ns_to_time(muid_timestamp(&bound.id));
+	}
+	else
+	{
+		bool lowest = datum->kind == PARTITION_RANGE_DATUM_MINVALUE;
+
+		memset(&bound.id, lowest ? 0 : 0xFF, sizeof(Muid));
+		bound.time = lowest ? DT_NOBEGIN : DT_NOEND;
+	}
+	return bound;
+}
+
+static SysScanDesc
+scan_for_oid(Relation catalog, Oid index, AttrNumber column, Oid oid,
+			 Snapshot snapshot)
+{
+	ScanKeyData key;
+
+	ScanKeyInit(&key, column, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(oid));
+	return systable_beginscan(catalog, index, true, snapshot, 1, &key);
+}
+
+static PartitionBoundSpec *
+read_bounds(Relation classes, Oid partition, Snapshot snapshot, char **name)
+{
+	SysScanDesc scan = scan_for_oid(classes, ClassOidIndexId,
+									Anum_pg_class_oid, partition, snapshot);
+	HeapTuple tuple = systable_getnext(scan);
+	bool isnull = true;
+	Datum bounds = (Datum) 0;
+	PartitionBoundSpec *spec;
+
+	if (HeapTupleIsValid(tuple))
+		bounds = heap_getattr(tuple, Anum_pg_class_relpartbound,
+							  RelationGetDescr(classes), &isnull);
+	if (isnull)
+		elog(ERROR, "missing relpartbound for relation %u", partition);
+	spec =
+		castNode(PartitionBoundSpec, stringToNode(TextDatumGetCString(bounds)));
+	*name = pstrdup(NameStr(((Form_pg_class) GETSTRUCT(tuple))->relname));
+	systable_endscan(scan);
+	return spec;
+}
+
+static int
+compare_ranges(const ListCell *a, const ListCell *b)
+{
+	return muid_compare(&((const Range *) lfirst(a))->since.id,
+						&((const Range *) lfirst(b))->since.id);
+}
+
+/* One snapshot for both catalogs keeps concurrent changes out as a whole. */
+static void
+read_partitions(Parent *parent)
+{
+	Relation inherits = table_open(InheritsRelationId, AccessShareLock);
+	Relation classes = table_open(RelationRelationId, AccessShareLock);
+	Snapshot snapshot = RegisterSnapshot(GetCatalogSnapshot(InheritsRelationId));
+	SysScanDesc scan =
+		scan_for_oid(inherits, InheritsParentIndexId,
+					 Anum_pg_inherits_inhparent, parent->relid, snapshot);
+	HeapTuple tuple;
+
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		Oid partition = ((Form_pg_inherits) GETSTRUCT(tuple))->inhrelid;
+		char *name;
+		PartitionBoundSpec *spec =
+			read_bounds(classes, partition, snapshot, &name);
+		Range *range;
+
+		if (spec->is_default)
+		{
+			parent->default_partition = partition;
+			continue;
+		}
+		range = palloc(sizeof(Range));
+		range->since = stored_bound(spec->lowerdatums);
+		range->until = stored_bound(spec->upperdatums);
+		range->partition = partition;
+		range->name = name;
+		parent->ranges = lappend(parent->ranges, range);
+	}
+	list_sort(parent->ranges, compare_ranges);
+
+	systable_endscan(scan);
+	UnregisterSnapshot(snapshot);
+	table_close(classes, AccessShareLock);
+	table_close(inherits, AccessShareLock);
+}
+
+/*
+ * "function" is any of the extension's.  The result can go out of date at
+ * once, unless the caller has locked the table.
+ */
+Parent
+muid_read_parent(Oid relid, Oid function)
+{
+	Parent parent = {.relid = relid,
+					 .name = get_rel_name(relid),
+					 .namespace = get_rel_namespace(relid)};
+	char *schema = get_namespace_name(parent.namespace);
+
+	if (parent.name == NULL || schema == NULL)
+		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
+						errmsg("relation with OID %u does not exist", relid)));
+	if (!is_partitioned_on_muid(relid, function))
+		ereport(ERROR,
+				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				 errmsg("\"%s\" is not a table partitioned by range on one muid column",
+						parent.name)));
+	parent.qualified_name = quote_qualified_identifier(schema, parent.name);
+	read_partitions(&parent);
+	return parent;
+}
+
+Datum
+muid_partitions(PG_FUNCTION_ARGS)
+{
+	ReturnSetInfo *rsinfo = (ReturnSetInfo *) fcinfo->resultinfo;
+	Parent parent = muid_read_parent(PG_GETARG_OID(0), fcinfo->flinfo->fn_oid);
+	ListCell *cell;
+
+	InitMaterializedSRF(fcinfo, 0);
+	foreach(cell, parent.ranges)
+	{
+		const Range *range = lfirst(cell);
+		Datum values[] = {ObjectIdGetDatum(range->partition),
+						  TimestampTzGetDatum(range->since.time),
+						  TimestampTzGetDatum(range->until.time)};
+		bool nulls[] = {false, false, false};
+
+		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values, nulls);
+	}
+	if (OidIsValid(parent.default_partition))
+	{
+		Datum values[] = {ObjectIdGetDatum(parent.default_partition), 0, 0};
+		bool nulls[] = {false, true, true};
+
+		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values, nulls);
+	}
+	return (Datum) 0;
+}

@@ -1,0 +1,112 @@
+#!/usr/bin/perl
+# Release 1.0, built from its commit, is replaced under running servers.
+use strict;
+use warnings;
+
+use MuidTest;
+use PostgreSQL::Test::Cluster;
+use PostgreSQL::Test::Utils;
+use StoredData;
+use Test::More;
+
+my $release = '635d3d5ddd0f9a1e795322f9983168311c2d370d';
+plan skip_all => 'release 1.0 is not in the history of this source'
+  if !-e "$source/.git" || system_log('git', '-C', $source, 'cat-file', '-e', $release) != 0;
+
+# 1.0 does not compile on 19, so no server there can have loaded it.
+my ($major) = (run_command([ 'pg_config', '--version' ]))[0] =~ /(\d+)/;
+plan skip_all => 'release 1.0 does not run on this server' if $major >= 19;
+
+my $installation = copy_postgres('pg_config');
+my $old_source = install_muid($installation, $release);
+my ($version) = slurp_file("$source/muid.control") =~ /default_version = '(.*)'/;
+
+my (%node, %digest, %old_session);
+for my $name (qw(on_demand preloaded))
+{
+	my $node = $node{$name} = PostgreSQL::Test::Cluster->new($name, install_path => $installation);
+	$node->init(extra => [qw(--encoding=UTF8 --no-locale)]);
+	$node->append_conf('postgresql.conf', join "\n", 'jit = off', $name eq 'preloaded' ? node_profile(7) : ());
+	$node->start;
+	sql($node, "CREATE DATABASE $_") for qw(bare fresh restored regression);
+	sql($node, 'CREATE EXTENSION muid', $_) for qw(postgres bare regression);
+	$digest{$name} = store_data($node);
+
+	$old_session{$name} = $node->background_psql('postgres');
+	$old_session{$name}->query_safe('SELECT gen_muid()');
+}
+
+install_muid($installation);
+
+# Every member of the extension, with its privileges, as pg_upgrade sees them.
+sub definition
+{
+	my ($node, $database) = @_;
+	my ($dump) = run_command([ $node->installed_command('pg_dump'), '--binary-upgrade', '--schema-only', $node->connstr($database) ]);
+	return [ grep { !/^\\|::pg_catalog[.]oid/ } split /\n/, $dump ];
+}
+
+# With the generator ahead of the clock, only shared state can keep order.
+sub check_order
+{
+	my ($name, $when) = @_;
+	my $ahead = sql($node{$name}, q{SELECT muid_max(now() + '30 s')});
+	sql($node{$name}, "SELECT muid_generator_advance('$ahead')");
+	my $next = 'SELECT gen_muid()';
+	my @ids = ($ahead, map { ($old_session{$name}->query_safe($next), sql($node{$name}, $next)) } 1 .. 3);
+	my %seen = map { $_ => 1 } @ids;
+	return is_deeply(\@ids, [ sort keys %seen ], "$name, $when: old and new backends share one order");
+}
+
+for my $name (sort keys %node)
+{
+	my ($node, $old_session) = ($node{$name}, $old_session{$name});
+	check_data($node, $digest{$name}, "$name, before the update");
+	check_order($name, 'before the update');
+
+	is($old_session->query_safe(q{ALTER EXTENSION muid UPDATE; SELECT extversion FROM pg_extension WHERE extname = 'muid'}),
+		$version, "$name: a backend with the old library updates the extension");
+	check_data($node, $digest{$name}, "$name, after the update");
+	check_order($name, 'after the update');
+	is($old_session->query_safe(q{SELECT count(*) FROM ids WHERE muid_time(id) > '2299-01-01'}), 2, "$name: the old backend goes on");
+	$old_session->quit;
+
+	sql($node, 'ALTER EXTENSION muid UPDATE', $_) for qw(bare regression);
+	sql($node, 'CREATE EXTENSION muid', 'fresh');
+	my $fresh = definition($node, 'fresh');
+	like("@{$fresh}", qr/RESTRICT = .*CREATE OPERATOR CLASS.*REVOKE/, "$name: the definition is in full");
+	is_deeply(definition($node, 'bare'), $fresh, "$name: an updated database equals a fresh one");
+
+	my $dump = $node->basedir . '/dump';
+	$node->command_ok([ 'pg_dump', '-Fc', '-f', $dump, 'postgres' ], "$name: dump");
+	$node->command_ok([ 'pg_restore', '-e', '-d', 'restored', $dump ], "$name: restore");
+	check_data($node, $digest{$name}, "$name, restored", 'restored');
+}
+
+# The SQL tests of 1.0, on the updated extension.
+my $node = $node{on_demand};
+sql($node, 'SELECT muid_generator_reset()');
+local $ENV{PGPORT} = $node->port;
+delete local $ENV{MAKEFLAGS};
+run_log(
+	[
+		'make', '-s', '-C', $old_source, "PG_CONFIG=$installation/bin/pg_config",
+		'EXTRA_REGRESS_OPTS=--use-existing', 'CONTRIB_TESTDB=regression', 'installcheck'
+	]);
+
+# The extension is there already, it has more objects, and more errors have a hint.
+my %allowed = (
+	setup => qr/^> ERROR:  extension "muid" already exists\n/m,
+	catalog => qr/^> .*\n/m,
+	io => qr/^< (?:length|checksum)[|].*[|][|]f[|]t\n|^> .*[|]To start from the .*\n/m);
+my @tests = map { m{(\w+)[.]out\z} } glob "$old_source/results/*.out";
+cmp_ok(scalar @tests, '>=', 13, "1.0's SQL tests have run");
+for my $test (@tests)
+{
+	my ($diff) = run_command([ 'diff', map { "$old_source/$_/$test.out" } qw(expected results) ]);
+	$diff = "$diff\n" =~ s/^[^<>].*\n|^\n//gmr;
+	$diff =~ s/$allowed{$test}//g if $allowed{$test};
+	is($diff, q(), "1.0's test $test");
+}
+
+done_testing();
