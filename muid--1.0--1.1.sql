@@ -60,3 +60,64 @@ BEGIN
     PERFORM set_config('search_path', path, true);
 END
 $$;
+
+--
+-- The id as a time column
+--
+
+CREATE FUNCTION muid_to_timestamp(muid) RETURNS timestamp
+    AS '$libdir/muid-1.1' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_to_date(muid) RETURNS date
+    AS '$libdir/muid-1.1' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+
+CREATE CAST (muid AS timestamp) WITH FUNCTION muid_to_timestamp(muid);
+CREATE CAST (muid AS date) WITH FUNCTION muid_to_date(muid);
+
+CREATE FUNCTION muid_maintain_partitions(
+    parent regclass, step interval, ahead interval,
+    keep interval DEFAULT NULL, zone text DEFAULT 'UTC')
+    RETURNS TABLE (partition text, action text)
+    AS '$libdir/muid-1.1' LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 10;
+
+COMMENT ON FUNCTION muid_to_timestamp(muid) IS 'convert muid to timestamp';
+COMMENT ON FUNCTION muid_to_date(muid) IS 'convert muid to date';
+COMMENT ON CAST (muid AS timestamp) IS 'to the id''s time in the session''s zone';
+COMMENT ON CAST (muid AS date) IS 'to the id''s date in the session''s zone';
+COMMENT ON FUNCTION muid_maintain_partitions(regclass, interval, interval, interval, text)
+    IS 'create coming range partitions, and drop old ones';
+
+--
+-- Planning by time
+--
+
+CREATE FUNCTION muid_time_support(internal) RETURNS internal
+    AS '$libdir/muid-1.1' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_inequality_sel(internal, oid, internal, integer) RETURNS float8
+    AS '$libdir/muid-1.1' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+
+-- The first is STABLE only so that postgres_fdw never sends it to a server that
+-- may still have 1.0.
+CREATE FUNCTION muid_time_bound(timestamptz, upper boolean, inclusive boolean) RETURNS muid
+    AS '$libdir/muid-1.1', 'muid_bound_timestamptz'
+    LANGUAGE C STABLE STRICT PARALLEL SAFE LEAKPROOF;
+CREATE FUNCTION muid_time_bound(timestamp, upper boolean, inclusive boolean) RETURNS muid
+    AS '$libdir/muid-1.1', 'muid_bound_timestamp' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_time_bound(date, upper boolean, inclusive boolean) RETURNS muid
+    AS '$libdir/muid-1.1', 'muid_bound_date' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+
+-- The planner puts these into anyone's queries, whatever the default privileges.
+GRANT EXECUTE ON FUNCTION muid_time_bound(timestamptz, boolean, boolean),
+    muid_time_bound(timestamp, boolean, boolean), muid_time_bound(date, boolean, boolean) TO PUBLIC;
+
+ALTER FUNCTION muid_time(muid) SUPPORT muid_time_support;
+ALTER OPERATOR < (muid, muid) SET (RESTRICT = muid_inequality_sel);
+ALTER OPERATOR <= (muid, muid) SET (RESTRICT = muid_inequality_sel);
+ALTER OPERATOR > (muid, muid) SET (RESTRICT = muid_inequality_sel);
+ALTER OPERATOR >= (muid, muid) SET (RESTRICT = muid_inequality_sel);
+
+COMMENT ON FUNCTION muid_time_support(internal) IS 'planner support for muid_time';
+COMMENT ON FUNCTION muid_inequality_sel(internal, oid, internal, integer)
+    IS 'restriction selectivity of inequalities';
+COMMENT ON FUNCTION muid_time_bound(timestamptz, boolean, boolean) IS 'planner support for muid_time';
+COMMENT ON FUNCTION muid_time_bound(timestamp, boolean, boolean) IS 'planner support for muid_time';
+COMMENT ON FUNCTION muid_time_bound(date, boolean, boolean) IS 'planner support for muid_time';

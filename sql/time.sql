@@ -18,6 +18,12 @@ FROM unnest(ARRAY['-1, 0', '0.5, 0', '''NaN'', 0', '''Infinity'', 0',
                   '0, -1', '0, 65536', '11099595973925556393, 56833']) arguments,
      error_of(format('SELECT make_muid(%s)', arguments));
 
+-- Local times and dates follow the session's zone.
+SELECT id::timestamp, id::date FROM CAST('9rMegDyH7MukvRLc' AS muid) id;
+SET timezone = 'America/New_York';
+SELECT id::timestamp, id::date FROM CAST('9rMegDyH7MukvRLc' AS muid) id;
+SET timezone = 'UTC';
+
 -- Comparing with a bound is comparing times, in any zone.
 CREATE TABLE times AS
 SELECT muid_time(text) + n * interval '1 microsecond' AS t

@@ -72,6 +72,17 @@ install_muid() {
     [ "$(id -u)" != 0 ] || chown -R nobody "$build"
 }
 
+# Adds Debian's builds of other programs to the copy of Debian's server.
+install_peers() {
+    local major folder
+    major=$(debian_major)
+    [[ $bindir == */usr/lib/postgresql/$major/bin ]] || die "--peers needs Debian's PostgreSQL"
+    cached "peers-$major" unpack libpq5 "postgresql-$major-cron"
+    for folder in lib share; do
+        cp -R --remove-destination "$cache/peers-$major/usr/$folder/postgresql" "${bindir%/lib/postgresql/*}/$folder"
+    done
+}
+
 server_environment=()
 
 # start_cluster [SETTING...]: a new cluster from $bindir, on a private socket.

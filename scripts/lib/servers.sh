@@ -49,8 +49,9 @@ unpack_experimental() {
         patchelf --set-interpreter "$(echo "$lib"/ld-linux*)" "$program"
         patchelf --force-rpath --set-rpath "$lib" "$program"
     done
-    # Debian 12's compiler lacks this warning.
+    # Debian 12's compiler lacks this warning, and this keyword.
     sed -i 's/ -Wmissing-variable-declarations//' "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
+    sed -i '/^#define HAVE_TYPEOF_UNQUAL/d' "$1/usr/include/postgresql/$2/server/pg_config.h"
 }
 
 # Sets pg_config for a server as scripts/test names it.  With no name, it is

@@ -7,6 +7,10 @@
 
 #include "catalog/pg_class_d.h"
 #include "miscadmin.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/plancat.h"
+#include "optimizer/restrictinfo.h"
 #include "storage/lwlock.h"
 #include "storage/shmem.h"
 #include "utils/acl.h"
@@ -122,6 +126,68 @@ muid_late_shmem_struct(const char *name, Size size, void (*init)(void *))
 #else
 #define muid_new_tranche(name) LWLockNewTrancheId()
 #define muid_register_tranche(id, name) LWLockRegisterTranche(id, name)
+#endif
+
+/* The hook that is called once the planner has opened a table. */
+#if PG_VERSION_NUM >= 190000
+typedef build_simple_rel_hook_type MuidRelationHook;
+#define muid_relation_hook build_simple_rel_hook
+#define MUID_RELATION_HOOK_PARAMETERS                                         \
+	PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte
+#define MUID_RELATION_HOOK_ARGUMENTS root, rel, rte
+#else
+typedef get_relation_info_hook_type MuidRelationHook;
+#define muid_relation_hook get_relation_info_hook
+#define MUID_RELATION_HOOK_PARAMETERS                                         \
+	PlannerInfo *root, Oid relid, bool inherited, RelOptInfo *rel
+#define MUID_RELATION_HOOK_ARGUMENTS root, relid, inherited, rel
+#endif
+
+/* A clause that is evaluated at the same place in the plan as another. */
+static inline RestrictInfo *
+muid_restrictinfo_like(PlannerInfo *root, Expr *clause,
+					   const RestrictInfo *model)
+{
+#if PG_VERSION_NUM >= 160000
+	return make_restrictinfo(root, clause, model->is_pushed_down,
+							 model->has_clone, model->is_clone, false,
+							 model->security_level, model->required_relids,
+							 model->incompatible_relids, model->outer_relids);
+#else
+	return make_restrictinfo(root, clause, model->is_pushed_down,
+							 model->outerjoin_delayed, false,
+							 model->security_level, model->required_relids,
+							 model->outer_relids, model->nullable_relids);
+#endif
+}
+
+/* The order by an expression, in the direction of another order. */
+static inline PathKey *
+muid_pathkey_like(PlannerInfo *root, Expr *expr, Oid less, const PathKey *model)
+{
+#if PG_VERSION_NUM >= 160000
+	PathKey *key =
+		linitial(build_expression_pathkey(root, expr, less, NULL, true));
+#else
+	PathKey *key =
+		linitial(build_expression_pathkey(root, expr, root->nullable_baserels,
+										  less, NULL, true));
+#endif
+
+#if PG_VERSION_NUM >= 180000
+	return make_canonical_pathkey(root, key->pk_eclass, key->pk_opfamily,
+								  model->pk_cmptype, model->pk_nulls_first);
+#else
+	return make_canonical_pathkey(root, key->pk_eclass, key->pk_opfamily,
+								  model->pk_strategy, model->pk_nulls_first);
+#endif
+}
+
+#if PG_VERSION_NUM >= 190000
+#define muid_begin_scan(rel, snapshot)                                        \
+	table_beginscan(rel, snapshot, 0, NULL, SO_NONE)
+#else
+#define muid_begin_scan(rel, snapshot) table_beginscan(rel, snapshot, 0, NULL)
 #endif
 
 #endif /* MUID_PG_COMPAT_H */

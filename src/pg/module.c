@@ -14,16 +14,18 @@
 #include "pg/compat.h"
 #include "pg/generator/node.h"
 #include "pg/generator/shared.h"
+#include "pg/planner/planner.h"
 
 PG_MODULE_MAGIC;
 
 /*
- * Loaded on demand, the library does nothing here, so that reading ids can
- * never fail for a reason that concerns the generator alone.
+ * Loaded on demand, the library leaves the generator alone here, so that
+ * reading ids can never fail for a reason that concerns only that.
  */
 void
 _PG_init(void)
 {
+	muid_install_planner();
 	if (!process_shared_preload_libraries_in_progress)
 		return;
 	muid_define_node_setting();

@@ -45,5 +45,7 @@ extern char *muid_to_cstring(const Muid *id);
 extern TimestampTz muid_ns_to_time(uint64 ns);
 extern uint64 muid_time_to_ns(TimestampTz time);
 extern MuidFields muid_time_bound(TimestampTz time, bool last);
+extern bool muid_exact_bound(TimestampTz time, bool upper, bool inclusive,
+							 MuidFields *bound);
 
 #endif /* MUID_PG_MUID_H */

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "utils/builtins.h"
+#include "utils/date.h"
 #include "utils/numeric.h"
 #include "utils/timestamp.h"
 
@@ -13,6 +14,11 @@
 #include "pg/muid.h"
 
 PG_FUNCTION_INFO_V1(muid_time);
+PG_FUNCTION_INFO_V1(muid_to_timestamp);
+PG_FUNCTION_INFO_V1(muid_to_date);
+PG_FUNCTION_INFO_V1(muid_bound_timestamptz);
+PG_FUNCTION_INFO_V1(muid_bound_timestamp);
+PG_FUNCTION_INFO_V1(muid_bound_date);
 PG_FUNCTION_INFO_V1(muid_min);
 PG_FUNCTION_INFO_V1(muid_max);
 PG_FUNCTION_INFO_V1(muid_at);
@@ -59,10 +65,82 @@ muid_time_bound(TimestampTz time, bool last)
 	return (MuidFields){muid_time_to_ns(time), 0};
 }
 
+/*
+ * The first id after a time, or with "upper" the last id before it; ids of
+ * that very time count if "inclusive".  Returns false if there is none.
+ */
+bool
+muid_exact_bound(TimestampTz time, bool upper, bool inclusive, MuidFields *bound)
+{
+	if (!inclusive && !TIMESTAMP_NOT_FINITE(time))
+		time += upper ? -1 : 1;
+	*bound = muid_time_bound(time, upper);
+	return upper ? time >= FIRST_TIME : time <= LAST_TIME;
+}
+
 Datum
 muid_time(PG_FUNCTION_ARGS)
 {
 	PG_RETURN_TIMESTAMPTZ(muid_ns_to_time(muid_timestamp(PG_GETARG_MUID_P(0))));
+}
+
+Datum
+muid_to_timestamp(PG_FUNCTION_ARGS)
+{
+	return DirectFunctionCall1(timestamptz_timestamp, muid_time(fcinfo));
+}
+
+Datum
+muid_to_date(PG_FUNCTION_ARGS)
+{
+	return DirectFunctionCall1(timestamptz_date, muid_time(fcinfo));
+}
+
+static Datum
+return_bound(FunctionCallInfo fcinfo, TimestampTz time)
+{
+	MuidFields bound;
+
+	if (!muid_exact_bound(time, PG_GETARG_BOOL(1), PG_GETARG_BOOL(2), &bound))
+		PG_RETURN_NULL();
+	PG_RETURN_MUID_P(muid_new(bound));
+}
+
+/*
+ * A comparison takes a local time that the cast would find out of range.  No
+ * zone is over a week from UTC, so further than that from all ids, we skip it.
+ */
+static Datum
+return_local_bound(FunctionCallInfo fcinfo, double local, PGFunction cast)
+{
+	if (local < (double) (FIRST_TIME - 8 * USECS_PER_DAY))
+		return return_bound(fcinfo, DT_NOBEGIN);
+	if (local > (double) (LAST_TIME + 8 * USECS_PER_DAY))
+		return return_bound(fcinfo, DT_NOEND);
+	return return_bound(fcinfo,
+						DatumGetTimestampTz(
+							DirectFunctionCall1(cast, PG_GETARG_DATUM(0))));
+}
+
+Datum
+muid_bound_timestamptz(PG_FUNCTION_ARGS)
+{
+	return return_bound(fcinfo, PG_GETARG_TIMESTAMPTZ(0));
+}
+
+Datum
+muid_bound_timestamp(PG_FUNCTION_ARGS)
+{
+	return return_local_bound(fcinfo, (double) PG_GETARG_TIMESTAMP(0),
+							  timestamp_timestamptz);
+}
+
+Datum
+muid_bound_date(PG_FUNCTION_ARGS)
+{
+	return return_local_bound(fcinfo,
+							  date2timestamp_no_overflow(PG_GETARG_DATEADT(0)),
+							  date_timestamptz);
 }
 
 Datum

@@ -55,6 +55,14 @@ for my $case (
 	is(sql($hub, "$settings $query"), $result, "right result: $query");
 }
 
+# Shards get conditions on the time as written, and so need no new function.
+my $since = 'PREPARE since (timestamptz) AS SELECT count(*) FROM events WHERE muid_time(id) >= $1;';
+my $generic = "$settings SET plan_cache_mode = force_generic_plan; $since";
+my $remote = sql($hub, "$generic EXPLAIN (VERBOSE) EXECUTE since ('2020-01-01')");
+is(scalar(() = $remote =~ /Remote SQL: .*WHERE [(]+public.muid_time[(]id[)] >= \$1[^)]*[)]+$/gm), 2, 'a condition on the time is pushed down')
+  or diag $remote;
+is(sql($hub, "$generic EXECUTE since ('2020-01-01'); EXECUTE since ('infinity')"), "2000\n0", 'and finds its rows');
+
 my ($everywhere, $on_writers, $on_subscriber) = doc_sql($page, 'Logical replication');
 sql($_, $everywhere) for $hub, values %writer;
 my $insert = 'INSERT INTO orders (note) SELECT 1 FROM generate_series(1, 500)';

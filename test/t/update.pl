@@ -68,8 +68,8 @@ for my $name (sort keys %node)
 		$version, "$name: a backend with the old library updates the extension");
 	check_data($node, $digest{$name}, "$name, after the update");
 	check_order($name, 'after the update');
-	is($old_session->query_safe(q{SELECT count(*) FROM ids WHERE muid_time(id) > '2299-01-01'}), 2, "$name: the old backend goes on");
-	$old_session->quit;
+	my $late = q{SELECT count(id::date) FROM ids WHERE muid_time(id) > date '2299-01-01'};
+	like($old_session->query_safe("SET enable_seqscan = off; EXPLAIN $late; $late"), qr/Index Cond.*\n2\z/s, "$name: the old backend has what is new");
 
 	sql($node, 'ALTER EXTENSION muid UPDATE', $_) for qw(bare regression);
 	sql($node, 'CREATE EXTENSION muid', 'fresh');
@@ -83,6 +83,16 @@ for my $name (sort keys %node)
 	check_data($node, $digest{$name}, "$name, restored", 'restored');
 }
 
+# A further "make install" can leave a backend with two builds of this release.
+my $recent = $node{on_demand}->background_psql('postgres');
+$recent->query_safe('SELECT gen_muid()');
+install_muid($installation);
+for my $session ($recent, values %old_session)
+{
+	like($session->query_safe(q{EXPLAIN SELECT FROM ids WHERE muid_time(id) = now()}), qr/Index Cond/, 'a backend outlives another installation');
+	$session->quit;
+}
+
 # The SQL tests of 1.0, on the updated extension.
 my $node = $node{on_demand};
 sql($node, 'SELECT muid_generator_reset()');
@@ -94,10 +104,11 @@ run_log(
 		'EXTRA_REGRESS_OPTS=--use-existing', 'CONTRIB_TESTDB=regression', 'installcheck'
 	]);
 
-# The extension is there already, it has more objects, and more errors have a hint.
+# The extension is there already, it has more objects and its own estimator,
+# and more errors have a hint.
 my %allowed = (
 	setup => qr/^> ERROR:  extension "muid" already exists\n/m,
-	catalog => qr/^> .*\n/m,
+	catalog => qr/^> .*\n|^< [<>]=?[(]muid,muid[)].*[|]scalar..sel[|].*\n/m,
 	io => qr/^< (?:length|checksum)[|].*[|][|]f[|]t\n|^> .*[|]To start from the .*\n/m);
 my @tests = map { m{(\w+)[.]out\z} } glob "$old_source/results/*.out";
 cmp_ok(scalar @tests, '>=', 13, "1.0's SQL tests have run");

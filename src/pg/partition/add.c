@@ -4,30 +4,15 @@
  */
 #include "postgres.h"
 
-#include "commands/defrem.h"
 #include "executor/spi.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
-#include "utils/syscache.h"
 #include "utils/timestamp.h"
 #include "utils/tuplestore.h"
 
-#include "pg/compat.h"
 #include "pg/partition/partition.h"
 
 PG_FUNCTION_INFO_V1(muid_add_partitions);
-
-#define MAX_PARTITIONS 10000
-
-static Bound
-bound_at(TimestampTz time)
-{
-	Bound bound = {.time = time};
-
-	muid_pack((MuidFields){muid_time_to_ns(time), 0}, &bound.id);
-	return bound;
-}
 
 /*
  * The whole steps that cover the period.  Each bound is reckoned from "since",
@@ -36,10 +21,10 @@ bound_at(TimestampTz time)
 static List *
 plan_ranges(TimestampTz since, TimestampTz until, Interval *step)
 {
-	Bound bound = bound_at(since);
+	Bound bound = muid_bound_at(since);
 	List *ranges = NIL;
 
-	if (bound_at(until).time < since)
+	if (muid_bound_at(until).time < since)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("\"until\" must not be before \"since\"")));
 
@@ -51,20 +36,13 @@ plan_ranges(TimestampTz since, TimestampTz until, Interval *step)
 		TimestampTz next = DatumGetTimestampTz(
 			DirectFunctionCall2(timestamptz_pl_interval,
 								TimestampTzGetDatum(since), offset));
-		Range *range = palloc0(sizeof(Range));
 
 		if (next <= bound.time)
 			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 							errmsg("step does not advance the time from \"%s\"",
 								   timestamptz_to_str(bound.time))));
-		if (list_length(ranges) == MAX_PARTITIONS)
-			ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-							errmsg("cannot add more than %d partitions at once",
-								   MAX_PARTITIONS),
-							errhint("Use a longer step or a shorter period.")));
-		range->since = bound;
-		range->until = bound = bound_at(next);
-		ranges = lappend(ranges, range);
+		ranges = muid_append_range(ranges, bound, muid_bound_at(next));
+		bound = ((Range *) llast(ranges))->until;
 	}
 	return ranges;
 }
@@ -113,71 +91,6 @@ missing_ranges(const Parent *parent, List *planned)
 	return missing;
 }
 
-/* The local time, down to the finest unit that it or the step uses. */
-static char *
-time_label(TimestampTz time, const Interval *step)
-{
-	struct pg_tm tm;
-	fsec_t fsec;
-	int tz;
-	bool fraction, seconds, minutes;
-	StringInfoData label;
-
-	if (timestamp2tm(time, &tz, &tm, &fsec, NULL, NULL) != 0)
-		elog(ERROR, "timestamp out of range");
-	fraction = fsec != 0 || step->time % USECS_PER_SEC != 0;
-	seconds = fraction || tm.tm_sec != 0 || step->time % USECS_PER_MINUTE != 0;
-	minutes = seconds || tm.tm_hour != 0 || tm.tm_min != 0 || step->time != 0;
-
-	initStringInfo(&label);
-	appendStringInfo(&label, "%04d_%02d", tm.tm_year, tm.tm_mon);
-	if (minutes || tm.tm_mday != 1 || step->day != 0)
-		appendStringInfo(&label, "_%02d", tm.tm_mday);
-	if (minutes)
-		appendStringInfo(&label, "_%02d%02d", tm.tm_hour, tm.tm_min);
-	if (seconds)
-		appendStringInfo(&label, "%02d", tm.tm_sec);
-	if (fraction)
-		appendStringInfo(&label, "_%06d", fsec);
-	return label.data;
-}
-
-/*
- * A name can be taken by a detached partition, by that of a parent whose long
- * name begins alike, or by the hour that repeats when summer time ends.
- * ChooseRelationName would then append a digit, and so garble the date.
- */
-static char *
-choose_name(const Parent *parent, const char *label)
-{
-	char *name = makeObjectName(parent->name, NULL, label);
-
-	for (int pass = 2;
-		 OidIsValid(get_relname_relid(name, parent->namespace)) ||
-		 SearchSysCacheExists2(TYPENAMENSP, CStringGetDatum(name),
-							   ObjectIdGetDatum(parent->namespace));
-		 pass++)
-		name =
-			makeObjectName(parent->name, NULL, psprintf("%s_v%d", label, pass));
-	return name;
-}
-
-static Oid
-create_partition(const Parent *parent, const Range *range, const Interval *step)
-{
-	char *name = choose_name(parent, time_label(range->since.time, step));
-	char *command =
-		psprintf("CREATE TABLE %s PARTITION OF %s FOR VALUES FROM ('%s') TO ('%s')",
-				 quote_qualified_identifier(get_namespace_name(parent->namespace),
-											name),
-				 parent->qualified_name, muid_to_cstring(&range->since.id),
-				 muid_to_cstring(&range->until.id));
-
-	if (SPI_execute(command, false, 0) != SPI_OK_UTILITY)
-		elog(ERROR, "could not execute \"%s\"", command);
-	return get_relname_relid(name, parent->namespace);
-}
-
 Datum
 muid_add_partitions(PG_FUNCTION_ARGS)
 {
@@ -189,9 +102,7 @@ muid_add_partitions(PG_FUNCTION_ARGS)
 	Parent parent;
 	ListCell *cell;
 
-	/* Check before locking, so that a stranger cannot hold up maintenance. */
-	if (!muid_owns_relation(relid))
-		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, get_rel_name(relid));
+	muid_check_owner(relid);
 
 	/*
 	 * A run that has nothing to create takes no lock.  Any other goes straight
@@ -212,7 +123,7 @@ muid_add_partitions(PG_FUNCTION_ARGS)
 	foreach(cell, ranges)
 	{
 		Datum created =
-			ObjectIdGetDatum(create_partition(&parent, lfirst(cell), step));
+			ObjectIdGetDatum(muid_create_partition(&parent, lfirst(cell), step));
 		bool isnull = false;
 
 		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, &created,

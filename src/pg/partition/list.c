@@ -26,23 +26,27 @@
 
 PG_FUNCTION_INFO_V1(muid_partitions);
 
-static bool
-is_partitioned_on_muid(Oid relid, Oid function)
+/* The column's number, if the table is partitioned by range on one muid. */
+static AttrNumber
+find_key(Oid relid, Oid muid)
 {
 	HeapTuple tuple = SearchSysCache1(PARTRELID, ObjectIdGetDatum(relid));
 	Form_pg_partitioned_table key;
+	AttrNumber column;
 	Oid type = InvalidOid;
 
 	if (!HeapTupleIsValid(tuple))
-		return false;
+		return InvalidAttrNumber;
 	key = (Form_pg_partitioned_table) GETSTRUCT(tuple);
 
 	/* An expression has the number 0, and so no type here. */
+	column = key->partattrs.values[0];
 	if (key->partstrat == PARTITION_STRATEGY_RANGE && key->partnatts == 1)
-		type = get_atttype(relid, key->partattrs.values[0]);
+		type = get_atttype(relid, column);
 	ReleaseSysCache(tuple);
-	return OidIsValid(type) &&
-		   getBaseType(type) == muid_type_in(get_func_namespace(function));
+	if (!OidIsValid(type) || getBaseType(type) != muid)
+		return InvalidAttrNumber;
+	return column;
 }
 
 static Bound
@@ -161,7 +165,9 @@ muid_read_parent(Oid relid, Oid function)
 	if (parent.name == NULL || schema == NULL)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
 						errmsg("relation with OID %u does not exist", relid)));
-	if (!is_partitioned_on_muid(relid, function))
+	parent.muid_namespace = get_func_namespace(function);
+	parent.key = find_key(relid, muid_type_in(parent.muid_namespace));
+	if (parent.key == InvalidAttrNumber)
 		ereport(ERROR,
 				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				 errmsg("\"%s\" is not a table partitioned by range on one muid column",

@@ -1,0 +1,129 @@
+/*
+ * create.c
+ *	  Naming and creating partitions.
+ */
+#include "postgres.h"
+
+#include "commands/defrem.h"
+#include "executor/spi.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+#include "utils/timestamp.h"
+
+#include "pg/compat.h"
+#include "pg/partition/partition.h"
+
+#define MAX_PARTITIONS 10000
+
+/* Called before locking, so that a stranger cannot hold up maintenance. */
+void
+muid_check_owner(Oid relid)
+{
+	if (!muid_owns_relation(relid))
+		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, get_rel_name(relid));
+}
+
+Bound
+muid_bound_at(TimestampTz time)
+{
+	Bound bound = {.time = time};
+
+	muid_pack((MuidFields){muid_time_to_ns(time), 0}, &bound.id);
+	return bound;
+}
+
+List *
+muid_append_range(List *ranges, Bound since, Bound until)
+{
+	Range *range = palloc(sizeof(Range));
+
+	if (list_length(ranges) == MAX_PARTITIONS)
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("cannot add more than %d partitions at once",
+							   MAX_PARTITIONS),
+						errhint("Use a longer step or a shorter period.")));
+	*range = (Range){.since = since, .until = until};
+	return lappend(ranges, range);
+}
+
+/* The caller is connected to SPI. */
+void
+muid_run_command(const char *command)
+{
+	if (SPI_execute(command, false, 0) != SPI_OK_UTILITY)
+		elog(ERROR, "could not execute \"%s\"", command);
+}
+
+char *
+muid_qualified_name(Oid relid)
+{
+	return quote_qualified_identifier(get_namespace_name(
+										  get_rel_namespace(relid)),
+									  get_rel_name(relid));
+}
+
+/* The local time, down to the finest unit that it or the step uses. */
+static char *
+time_label(TimestampTz time, const Interval *step)
+{
+	struct pg_tm tm;
+	fsec_t fsec;
+	int tz;
+	bool fraction, seconds, minutes;
+	StringInfoData label;
+
+	if (timestamp2tm(time, &tz, &tm, &fsec, NULL, NULL) != 0)
+		elog(ERROR, "timestamp out of range");
+	fraction = fsec != 0 || step->time % USECS_PER_SEC != 0;
+	seconds = fraction || tm.tm_sec != 0 || step->time % USECS_PER_MINUTE != 0;
+	minutes = seconds || tm.tm_hour != 0 || tm.tm_min != 0 || step->time != 0;
+
+	initStringInfo(&label);
+	appendStringInfo(&label, "%04d_%02d", tm.tm_year, tm.tm_mon);
+	if (minutes || tm.tm_mday != 1 || step->day != 0)
+		appendStringInfo(&label, "_%02d", tm.tm_mday);
+	if (minutes)
+		appendStringInfo(&label, "_%02d%02d", tm.tm_hour, tm.tm_min);
+	if (seconds)
+		appendStringInfo(&label, "%02d", tm.tm_sec);
+	if (fraction)
+		appendStringInfo(&label, "_%06d", fsec);
+	return label.data;
+}
+
+/*
+ * A name can be taken by a detached partition, by that of a parent whose long
+ * name begins alike, or by the hour that repeats when summer time ends.
+ * ChooseRelationName would then append a digit, and so garble the date.
+ */
+static char *
+choose_name(const Parent *parent, const char *label)
+{
+	char *name = makeObjectName(parent->name, NULL, label);
+
+	for (int pass = 2;
+		 OidIsValid(get_relname_relid(name, parent->namespace)) ||
+		 SearchSysCacheExists2(TYPENAMENSP, CStringGetDatum(name),
+							   ObjectIdGetDatum(parent->namespace));
+		 pass++)
+		name =
+			makeObjectName(parent->name, NULL, psprintf("%s_v%d", label, pass));
+	return name;
+}
+
+Oid
+muid_create_partition(const Parent *parent, const Range *range,
+					  const Interval *step)
+{
+	char *name = choose_name(parent, time_label(range->since.time, step));
+	char *command =
+		psprintf("CREATE TABLE %s PARTITION OF %s FOR VALUES FROM ('%s') TO ('%s')",
+				 quote_qualified_identifier(get_namespace_name(parent->namespace),
+											name),
+				 parent->qualified_name, muid_to_cstring(&range->since.id),
+				 muid_to_cstring(&range->until.id));
+
+	muid_run_command(command);
+	return get_relname_relid(name, parent->namespace);
+}

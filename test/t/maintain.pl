@@ -1,0 +1,167 @@
+#!/usr/bin/perl
+# muid_maintain_partitions, on a clock that the test sets.
+use strict;
+use warnings;
+
+use MuidTest;
+use Test::More;
+
+need_faketime();
+
+my $node = new_node('main', "timezone = 'Asia/Kathmandu'");
+set_clock($node, '2026-01-01 00:00:00');
+start_node($node);
+sql($node, 'CREATE EXTENSION muid; CREATE ROLE owner; GRANT CREATE ON SCHEMA public TO owner');
+
+sub as_owner
+{
+	my ($query) = @_;
+	return sql($node, "SET ROLE owner; $query");
+}
+
+sub new_log
+{
+	my ($more) = @_;
+	sql($node, 'DROP TABLE IF EXISTS log, refs CASCADE');
+	return as_owner('CREATE TABLE log (id muid PRIMARY KEY, line text) PARTITION BY RANGE (id);' . ($more // q()));
+}
+
+# The time is UTC.
+sub maintain
+{
+	my ($time, $arguments) = @_;
+	set_clock($node, "$time:00");
+	return as_owner("SELECT string_agg(action || ' ' || partition, ', ') FROM muid_maintain_partitions('log', $arguments)");
+}
+
+# The bounds in UTC, and "gap" where partitions do not touch.
+sub bounds
+{
+	my $ranges = sql($node, <<~'SQL');
+		SELECT to_char(since AT TIME ZONE 'UTC', 'MM-DD HH24:MI'), to_char(until AT TIME ZONE 'UTC', 'MM-DD HH24:MI')
+		FROM muid_partitions('log') WHERE since IS NOT NULL
+		SQL
+	return $ranges =~ s/([^|\n]+)\n\1/$1/gr =~ s/\n/|gap|/gr =~ s/[|]/, /gr;
+}
+
+for my $case (
+	[ '2026-11-15 12:00', q('1 month', '2 months'), '11-01 00:00, 12-01 00:00, 01-01 00:00, 02-01 00:00' ],
+	[ '2026-11-15 12:00', q('3 months', '0'), '10-01 00:00, 01-01 00:00' ],
+	[ '2026-11-15 12:00', q('1 year', '0', zone => 'Europe/Berlin'), '12-31 23:00, 12-31 23:00' ],
+	[ '2026-11-15 12:00', q('1 week', '1 day'), '11-09 00:00, 11-16 00:00, 11-23 00:00' ],
+	[ '2026-11-15 12:00', q('24 hours', '12 hours'), '11-15 00:00, 11-16 00:00, 11-17 00:00' ],
+	[ '2026-11-15 12:00', q('6 hours', '1 hour', zone => 'Asia/Kolkata'), '11-15 06:30, 11-15 12:30, 11-15 18:30' ],
+
+	# Days without a midnight, and the hours that summer time skips and repeats.
+	[ '2026-09-05 12:00', q('1 day', '2 days', zone => 'America/Santiago'), '09-05 04:00, 09-06 04:00, 09-07 03:00, 09-08 03:00' ],
+	[ '2026-09-06 12:00', q('1 day', '1 day', zone => 'America/Santiago'), '09-06 04:00, 09-07 03:00, 09-08 03:00' ],
+	[ '2023-10-15 12:00', q('1 month', '1 month', zone => 'America/Asuncion'), '10-01 04:00, 11-01 03:00, 12-01 03:00' ],
+	[ '2026-03-29 00:30', q('1 hour', '1 hour', zone => 'Europe/Berlin'), '03-29 00:00, 03-29 01:00, 03-29 02:00' ],
+	[ '2026-10-25 00:30', q('1 hour', '1 hour', zone => 'Europe/Berlin'), '10-24 23:00, 10-25 01:00, 10-25 02:00' ])
+{
+	my ($time, $arguments, $expected) = @{$case};
+	new_log();
+	maintain($time, $arguments);
+	is(bounds(), $expected, "$arguments at $time");
+	is(maintain($time, $arguments), q(), 'a second call does nothing');
+}
+
+new_log();
+my $monthly = q('1 month', '1 month', '2 months');
+is(maintain('2026-01-10 00:00', $monthly), 'created log_2026_01, created log_2026_02', 'the first call starts now');
+is(maintain('2026-03-31 23:59', $monthly), 'created log_2026_03, created log_2026_04', 'a later one at the last bound');
+is(maintain('2026-04-01 00:00', $monthly), 'created log_2026_05, dropped log_2026_01', 'and drops what is wholly older');
+is(maintain('2036-04-01 00:00', $monthly) =~ tr/,//, 7, 'after a long pause, it creates only what it keeps');
+is(as_owner(q{SELECT count(*) FROM muid_maintain_partitions('log', '1 month', '0'); SHOW timezone}),
+	"0\nAsia/Kathmandu", "the session's zone stays");
+
+# muid_add_partitions, started on a day without a midnight, makes all days start at 01:00.
+new_log(<<~'SQL');
+	SET timezone = 'America/Santiago';
+	SELECT muid_add_partitions('log', '2026-09-06', '2026-09-08', '1 day');
+	CREATE TABLE far PARTITION OF log FOR VALUES FROM (muid_min('2026-09-10 12:00+00')) TO (MAXVALUE);
+	SQL
+maintain('2026-09-07 12:00', q('1 day', '1 week', zone => 'America/Santiago'));
+is(bounds(), '09-06 04:00, 09-07 04:00, 09-08 04:00, 09-09 03:00, 09-10 03:00, 09-10 12:00, ', 'odd bounds are brought into line');
+
+# Rows in a default partition of another layout, with all that could act on them.
+my $rows = q{INSERT INTO log SELECT muid_min(day), repeat(md5(day::text), 9999)
+             FROM unnest('{2025-06-01, 2026-01-20, 2026-02-20, 2026-01-21, 2027-01-01}'::timestamptz[]) day;};
+my $with_default = "CREATE TABLE rest PARTITION OF log DEFAULT; $rows";
+my $guarded = <<~"SQL";
+	CREATE TABLE rest (gone int, line text, id muid NOT NULL);
+	ALTER TABLE rest DROP gone, ALTER line SET STORAGE external;
+	ALTER TABLE log ATTACH PARTITION rest DEFAULT;
+	$rows
+	CREATE INDEX ON log (length(line));
+	SQL
+my $watched = <<~'SQL';
+	CREATE TABLE refs (id muid REFERENCES log ON DELETE CASCADE);
+	INSERT INTO refs SELECT id FROM log;
+	CREATE OR REPLACE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE $$fired$$; END';
+	CREATE TRIGGER each_row BEFORE INSERT OR DELETE ON log FOR EACH ROW EXECUTE FUNCTION fail();
+	CREATE TRIGGER once AFTER INSERT OR DELETE ON rest EXECUTE FUNCTION fail();
+	ALTER TABLE log ENABLE ALWAYS TRIGGER each_row;
+	ALTER TABLE rest ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+	SQL
+my $digest = q{SELECT count(*), md5(string_agg(id || line, '' ORDER BY id)) FROM log};
+my $filled = 'created log_2026_01, filled log_2026_01, created log_2026_02, filled log_2026_02, created log_2026_03';
+new_log($guarded . $watched);
+my $before = sql($node, $digest);
+is(maintain('2026-01-10 00:00', q('1 month', '2 months')), $filled, 'rows are moved');
+is(sql($node, "VACUUM rest; $digest"), $before, 'whole');
+is(sql($node, q{SET enable_seqscan = off; SELECT string_agg(log.tableoid::regclass::text, ' ' ORDER BY id) FROM refs JOIN log USING (id)}),
+	'rest log_2026_01 log_2026_01 log_2026_02 rest', 'to their partitions and indexes, and still referred to');
+is(sql($node, 'SET enable_seqscan = off; SELECT count(*) FROM log WHERE length(line) > 0'), 5, 'every index has them');
+
+set_clock($node, '2026-03-10 00:00:00');
+my $drop = q{SELECT muid_maintain_partitions('log', '1 month', '1 month', '1 month')};
+like(sql_error($node, $drop), qr/23503/, 'a partition that is referred to is not dropped');
+is(bounds(), '01-01 00:00, 02-01 00:00, 03-01 00:00, 04-01 00:00', 'and nothing has changed');
+sql($node, "DELETE FROM refs WHERE muid_time(id) < '2026-02-01'");
+is(sql($node, $drop), "(log_2026_04,created)\n(log_2026_01,dropped)", 'until it no longer is');
+
+# A row that commits while the call waits is newer than the call's snapshot.
+set_clock($node, '+0');
+new_log('CREATE TABLE rest PARTITION OF log DEFAULT');
+my $writer = $node->background_psql('postgres');
+$writer->query_safe('BEGIN; INSERT INTO log VALUES (gen_muid())');
+my $call = start_psql($node, q{BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT muid_maintain_partitions('log', '1 year', '1 day'); COMMIT});
+wait_for($node, 'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted');
+$writer->query_safe('COMMIT; BEGIN');
+ok($call->finish, 'a call waits for a writer');
+is($writer->query_safe(q{SELECT count(*) FROM log WHERE tableoid <> 'rest'::regclass}), 1, 'and moves its row');
+is(sql($node, q{SET lock_timeout = '10s'; SELECT muid_maintain_partitions('log', '1 year', '0')}), q(), 'with nothing to do, it waits for nobody');
+$writer->quit;
+
+set_clock($node, '2026-01-10 00:00:00');
+for my $case (
+	[ "$with_default CREATE TABLE refs (id muid REFERENCES rest)", qr/55000: cannot move .*refs_id_fkey/s ],
+	[ "$with_default ALTER TABLE log ADD CONSTRAINT short CHECK (line < '') NOT VALID", qr/55000: cannot move .*"short"/s ],
+	[ "CREATE TABLE rest PARTITION OF log DEFAULT PARTITION BY LIST (id); CREATE TABLE leaf PARTITION OF rest DEFAULT; $rows",
+		qr/55000: cannot move .*partitioned/s ],
+	[ "$with_default RESET ROLE; CREATE PUBLICATION changes FOR TABLE log", qr/55000: cannot move .*published/s ])
+{
+	my ($setup, $error) = @{$case};
+	new_log($setup);
+	like(sql_error($node, q{SELECT muid_maintain_partitions('log', '1 month', '1 month')}), $error, "refuses with $error");
+	is(sql($node, $digest) . bounds(), $before, 'and changes nothing');
+}
+
+new_log();
+for my $case (
+	[ q('1 day', '1 day', '0'), qr/22023: "keep" must be positive/ ],
+	[ q('1 day', '1 day', '-1 day'), qr/22023: "keep" must be positive/ ],
+	[ q('1 day', '-1 day'), qr/22023: "ahead" must not be negative/ ],
+	(map { [ "'$_', '1 day'", qr/22023: step does not follow/ ] } '0', '-1 month', '1 month 1 day', '5 hours', '36 hours', '1 ms', '101 years'),
+	[ q('1 day', '1 day', zone => 'Mars/Olympus'), qr/22023: .*Mars/ ],
+	[ q('1 day', NULL), qr/22004/ ],
+	[ q('1 minute', '1 week'), qr/54000/ ],
+	[ q('1 year', '300 years'), qr/22008/ ])
+{
+	like(sql_error($node, "SELECT muid_maintain_partitions('log', $case->[0])"), $case->[1], "refuses $case->[0]");
+}
+like(sql_error($node, q{SET ROLE pg_monitor; SELECT muid_maintain_partitions('log', '1 day', '1 day')}), qr/42501/, 'and a stranger');
+is(bounds(), q(), 'with nothing made');
+
+done_testing();
