@@ -8,7 +8,7 @@ from functools import partial
 
 from report import interleave, progress, table
 from session import Session
-from speed import GENERATORS
+from speed import GENERATORS, KEYS
 
 STRESS_CLIENTS = 64
 STRESS_BATCHES = 25
@@ -25,13 +25,56 @@ def pgbench(sql: str, clients: int, *limit: str) -> "subprocess.Popen[str]":
     )
 
 
-def seconds_per_id(generator: str, clients: int) -> float:
-    sql = f"SELECT count({generator}) FROM source"
-    output = pgbench(sql, clients, "-T", "2").communicate()[0]
+def seconds_per_run(sql: str, clients: int, *options: str) -> float:
+    output = pgbench(sql, clients, *options).communicate()[0]
     rate = re.search(r"tps = ([\d.]+)", output)
     if rate is None:
         raise SystemExit("bench: pgbench failed")
-    return 1 / (float(rate[1]) * 10_000)
+    return 1 / float(rate[1])
+
+
+def seconds_per_id(generator: str, clients: int) -> float:
+    sql = f"SELECT count({generator}) FROM source"
+    return seconds_per_run(sql, clients, "-T", "2") / 10_000
+
+
+def inserts(db: Session, rounds: int) -> None:
+    """One row to a transaction, over a kept and over a new connection."""
+    for name, key in KEYS.items():
+        db.run(f"CREATE TABLE {name}_rows (id {key} PRIMARY KEY)")
+    results = [
+        interleave(
+            title,
+            {
+                name: partial(
+                    seconds_per_run,
+                    f"INSERT INTO {name}_rows DEFAULT VALUES",
+                    1,
+                    *options,
+                )
+                for name in KEYS
+            },
+            rounds,
+        )
+        for title, options in [
+            ("kept", ["-t", "5000"]),
+            ("new for each row", ["-t", "150", "-C"]),
+        ]
+    ]
+    preloaded = db.run("SHOW shared_preload_libraries")
+    table(
+        f"One-row inserts, {'' if preloaded else 'not '}preloaded;"
+        " microseconds",
+        ["Connection", *KEYS, "Against uuid", "Against bigint"],
+        (
+            [
+                r.name,
+                *(f"{r.median(name) * 1e6:.0f}" for name in KEYS),
+                *(f"{r.ratio(peer):.2f}x" for peer in ("uuid", "bigint")),
+            ]
+            for r in results
+        ),
+    )
 
 
 def throughput(db: Session, rounds: int) -> None:

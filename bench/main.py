@@ -4,6 +4,7 @@ import argparse
 from typing import Callable
 
 import clients
+import planning
 import speed
 import storage
 from session import Session
@@ -26,10 +27,13 @@ def main() -> None:
         CREATE SCHEMA bench""")
     parts: dict[str, Callable[[], None]] = {
         "speed": lambda: speed.speed(db, rows, rounds, options.chart),
-        "scale": lambda: speed.speed(db, rows * 10, rounds // 3 + 1, None),
+        "scale": lambda: speed.speed(db, rows * 10, rounds // 4 + 1, None),
         "memory": lambda: speed.memory(db),
         "sizes": lambda: storage.sizes(db, rows),
-        "range": lambda: storage.time_range(db, rows * 10, rounds),
+        "time": lambda: planning.by_time(db, rows, rounds),
+        "time-scale": lambda: planning.by_time(db, rows * 10, rounds),
+        "hooks": lambda: planning.hooks(db, rounds * 20),
+        "inserts": lambda: clients.inserts(db, rounds),
         "gist": lambda: storage.gist(db, rows, rounds),
         "clients": lambda: clients.throughput(db, rounds // 5 + 1),
         "stress": lambda: clients.stress(db, rows),

@@ -5,6 +5,8 @@ import sys
 from dataclasses import dataclass
 from typing import Callable, Iterable
 
+from session import Session
+
 Timer = Callable[[], float]
 
 
@@ -45,6 +47,24 @@ def interleave(name: str, timers: dict[str, Timer], rounds: int) -> Result:
         print(".", end="", file=sys.stderr, flush=True)
     progress("")
     return Result(name, seconds)
+
+
+def in_each_order(
+    db: Session, names: list[str], run: Callable[[list[str]], list[Result]]
+) -> list[Result]:
+    """Load and measure once with each contender first, and pool the rounds.
+
+    Where a table lands in memory changes its speed by up to a tenth.
+    """
+    passes = []
+    for first in range(len(names)):
+        db.run("DISCARD ALL; DROP SCHEMA bench CASCADE; CREATE SCHEMA bench")
+        passes.append(run(names[first:] + names[:first]))
+    for pooled, *others in zip(*passes):
+        for contender, seconds in pooled.seconds.items():
+            for other in others:
+                seconds.extend(other.seconds[contender])
+    return passes[0]
 
 
 def table(title: str, head: list[str], rows: Iterable[list[str]]) -> None:

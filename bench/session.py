@@ -33,6 +33,11 @@ class Session:
         self.run(sql)
         return time.perf_counter() - start
 
+    def repeated(self, sql: str, count: int) -> float:
+        """Return how long the statements take on average, sent one by one."""
+        script = f"{sql};\n" * count
+        return self.seconds(f"\\o /dev/null\n{script}\\o\n") / count
+
     def megabytes(self, relation: str) -> float:
         """Return a table's or an index's size."""
         return int(self.run(f"SELECT pg_relation_size('{relation}')")) / 1e6

@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from report import Result, chart, interleave, progress, table
+from report import Result, chart, in_each_order, interleave, progress, table
 from session import Session
 
 GENERATORS = {
@@ -58,11 +58,12 @@ WORK = [
 ]
 
 
-def prepare(db: Session, rows: int) -> None:
+def prepare(db: Session, rows: int, order: list[str]) -> None:
     db.run(f"""
         CREATE SEQUENCE counter;
         CREATE TABLE source AS SELECT FROM generate_series(1, {rows})""")
-    for name, key in KEYS.items():
+    for name in order:
+        key = KEYS[name]
         progress(f"  loading {name}")
         db.run(f"""
             CREATE TABLE {name}_keyed (id {key} PRIMARY KEY);
@@ -101,16 +102,23 @@ def row_of(result: Result, rows: int) -> list[str]:
     ]
 
 
-def speed(db: Session, rows: int, rounds: int, svg: str | None) -> None:
-    prepare(db, rows)
+def measure(
+    db: Session, rows: int, rounds: int, order: list[str]
+) -> list[Result]:
+    prepare(db, rows, order)
     results = []
     for name, sql, undo in WORK:
-        peers = [*KEYS, *(["clock_timestamp()"] if name == "generate" else [])]
+        peers = [*order, *(["clock_timestamp()"] * (name == "generate"))]
         timers = {p: partial(time_work, db, sql, undo, rows, p) for p in peers}
         results.append(interleave(name, dict(timers), rounds))
+    return results
 
+
+def speed(db: Session, rows: int, rounds: int, svg: str | None) -> None:
+    each = -(-rounds // len(KEYS))
+    results = in_each_order(db, list(KEYS), partial(measure, db, rows, each))
     table(
-        f"{rows:,} rows, medians of {rounds} rounds; nanoseconds a row",
+        f"{rows:,} rows, {each * len(KEYS)} rounds; nanoseconds a row",
         ["Work", *KEYS, "Against uuid", "Against bigint"],
         (row_of(result, rows) for result in results),
     )

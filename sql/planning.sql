@@ -162,6 +162,22 @@ ANALYZE stamped, peer;
 SELECT * FROM misestimated('stamped', 'stamped');
 SELECT * FROM misestimated('timed', 'peer') AS m (condition) WHERE condition LIKE '%muid_time%';
 
+-- Nothing is derived that some servers would prune the default partition for.
+CREATE TABLE gaps (id muid UNIQUE) PARTITION BY RANGE (id);
+CREATE TABLE gaps_first PARTITION OF gaps FOR VALUES FROM (nth(0)) TO (nth(10));
+CREATE TABLE gaps_rest PARTITION OF gaps DEFAULT;
+CREATE TABLE lapses (id muid) PARTITION BY RANGE (muid_time(id));
+CREATE TABLE lapses_first PARTITION OF lapses FOR VALUES FROM (muid_time(nth(0))) TO (muid_time(nth(10)));
+CREATE TABLE lapses_rest PARTITION OF lapses DEFAULT;
+CREATE INDEX ON lapses (id);
+INSERT INTO gaps SELECT nth(n) FROM generate_series(0, 2000) n;
+INSERT INTO lapses TABLE gaps;
+ANALYZE gaps, lapses;
+\set either '(muid_time(id) = muid_time(nth(5)) OR muid_time(id) > muid_time(nth(19)))'
+SELECT count(*) FROM gaps WHERE id IS NOT NULL AND :either;
+SELECT count(*) FROM gaps WHERE muid_time(id) IS NOT NULL AND id IN (nth(5), nth(20));
+SELECT max(muid_time(id)) FROM lapses WHERE :either;
+
 SET client_min_messages = warning;
 DROP SCHEMA planning CASCADE;
 DROP ROLE regress_muid_tenant;

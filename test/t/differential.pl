@@ -137,9 +137,9 @@ sql($node, <<~'SQL');
 	ALTER TABLE inherited_child ADD CHECK (muid_time(id) >= 'epoch');
 	CREATE TABLE timed (LIKE plain) PARTITION BY RANGE (muid_time(id));
 	CREATE TABLE timed_old PARTITION OF timed FOR VALUES FROM (MINVALUE) TO ('2026-06-01 00:00+00');
-	CREATE TABLE timed_rest PARTITION OF timed DEFAULT;
+	CREATE TABLE timed_rest PARTITION OF timed FOR VALUES FROM ('2026-06-01 00:00+00') TO (MAXVALUE);
 	CREATE INDEX ON timed (id);
-	INSERT INTO timed TABLE plain;
+	INSERT INTO timed TABLE ranged;
 	SQL
 push @tables, 'timed';
 run('conditions kept');

@@ -178,6 +178,57 @@ derive_comparison(PlannerInfo *root, const RelOptInfo *rel, Oid opno,
 					   strategy == BTGreaterEqualStrategyNumber));
 }
 
+/*
+ * "id IS NOT NULL", spelled as "id >= the first id".  Minor releases up to
+ * 17.10 at least prune a default partition wrongly if the key has that test,
+ * an OR, and no plain comparison.  What we derive must not bring that about.
+ */
+static Expr *
+derive_not_null(const TimeCall *call)
+{
+	return derive_end(call,
+					  (Expr *) makeConst(TIMESTAMPTZOID, -1, InvalidOid,
+										 sizeof(TimestampTz),
+										 TimestampTzGetDatum(DT_NOBEGIN),
+										 false, FLOAT8PASSBYVAL),
+					  false, true);
+}
+
+static NullTest *
+make_null_test(const TimeCall *call, NullTestType type)
+{
+	NullTest *test = makeNode(NullTest);
+
+	test->arg = copyObject(call->id);
+	test->nulltesttype = type;
+	test->location = -1;
+	return test;
+}
+
+typedef struct Guarded
+{
+	const RelOptInfo *rel;
+	List *clauses;
+} Guarded;
+
+/* For that reason, adds the plain comparison to an OR that implies it. */
+static bool
+guard_or(Node *node, void *context)
+{
+	Guarded *guarded = context;
+	TimeCall call;
+
+	if (node == NULL)
+		return false;
+	if (!muid_match_time(node, guarded->rel, &call))
+		return expression_tree_walker(node, guard_or, context);
+	if (predicate_implied_by(list_make1(make_null_test(&call, IS_NOT_NULL)),
+							 guarded->clauses, false))
+		guarded->clauses =
+			list_append_unique(guarded->clauses, derive_not_null(&call));
+	return false;
+}
+
 /* AND and OR keep "null is as good as false" true of their arguments. */
 static List *
 derive_boolean(PlannerInfo *root, const RelOptInfo *rel, BoolExpr *clause,
@@ -185,6 +236,7 @@ derive_boolean(PlannerInfo *root, const RelOptInfo *rel, BoolExpr *clause,
 {
 	List *args = NIL;
 	bool changed = false;
+	Guarded guarded;
 	ListCell *cell;
 
 	check_stack_depth();
@@ -202,7 +254,13 @@ derive_boolean(PlannerInfo *root, const RelOptInfo *rel, BoolExpr *clause,
 	}
 	if (!changed)
 		return NIL;
-	return clause->boolop == AND_EXPR ? args : list_make1(make_orclause(args));
+	if (clause->boolop == AND_EXPR)
+		return args;
+
+	guarded = (Guarded){rel, list_make1(make_orclause(args))};
+	if (rel->part_scheme != NULL || IS_OTHER_REL(rel))
+		(void) guard_or((Node *) clause, &guarded);
+	return guarded.clauses;
 }
 
 /*
@@ -226,10 +284,9 @@ muid_derive(PlannerInfo *root, const RelOptInfo *rel, Expr *clause,
 	if (IsA(clause, NullTest) &&
 		muid_match_time((Node *) ((NullTest *) clause)->arg, rel, &call))
 	{
-		NullTest *test = copyObject((NullTest *) clause);
-
-		test->arg = copyObject(call.id);
-		return list_make1(test);
+		if (((NullTest *) clause)->nulltesttype == IS_NULL)
+			return list_make1(make_null_test(&call, IS_NULL));
+		return list_make1(derive_not_null(&call));
 	}
 
 	/* Keyset paging: (time, x) > (a, b) implies time >= a. */

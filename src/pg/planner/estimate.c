@@ -90,6 +90,14 @@ count_buckets(const Column *column)
 	return count;
 }
 
+static bool
+is_first_id(const Const *value)
+{
+	MuidFields fields = muid_unpack(DatumGetMuidP(value->constvalue));
+
+	return fields.timestamp == 0 && fields.discriminator == 0;
+}
+
 /* As scalarineqsel(), but for the place within the bucket. */
 static double
 limit_fraction(Column *column, const Inequality *limit)
@@ -102,6 +110,11 @@ limit_fraction(Column *column, const Inequality *limit)
 
 	if (IsA(value, Const) && value->constisnull)
 		return 0;
+
+	/* How "IS NOT NULL" is derived; not worth a look at an index. */
+	if (IsA(value, Const) && limit->lower && limit->inclusive &&
+		is_first_id(value))
+		return 1 - column->null_fraction;
 	if (!IsA(value, Const) || !HeapTupleIsValid(column->stats.statsTuple))
 		return DEFAULT_INEQ_SEL;
 

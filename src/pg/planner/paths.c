@@ -345,7 +345,8 @@ add_index_paths(PlannerInfo *root, RelOptInfo *rel, const Conditions *conditions
 {
 	List *restrictions = rel->baserestrictinfo;
 	List *joininfo = rel->joininfo;
-	List *pathkeys = root->query_pathkeys;
+	List *query_pathkeys = root->query_pathkeys;
+	List *sort_pathkeys = root->sort_pathkeys;
 	List *bounds = list_concat(derive_bounds(root, rel), conditions->added);
 	List *originals = NIL;
 	List *joins = derive_joins(root, rel, &originals);
@@ -358,9 +359,10 @@ add_index_paths(PlannerInfo *root, RelOptInfo *rel, const Conditions *conditions
 	set_conditions(root, rel, list_concat_copy(restrictions, bounds));
 	rel->joininfo = list_concat_copy(joininfo, joins);
 	if (order.by_id != NIL)
-		root->query_pathkeys = order.by_id;
+		root->query_pathkeys = root->sort_pathkeys = order.by_id;
 	create_index_paths(root, rel);
-	root->query_pathkeys = pathkeys;
+	root->query_pathkeys = query_pathkeys;
+	root->sort_pathkeys = sort_pathkeys;
 	rel->joininfo = joininfo;
 	set_conditions(root, rel, restrictions);
 

@@ -109,6 +109,14 @@ keeps_original(Rewrite *rewrite, Node *original)
 	return rewrite->keep;
 }
 
+/* As derive_not_null() explains, but for a table partitioned on the time. */
+static bool
+misleads_pruning(const Rewrite *rewrite, Node *clause)
+{
+	return rewrite->rel->part_scheme != NULL && IsA(clause, NullTest) &&
+		   ((NullTest *) clause)->nulltesttype == IS_NOT_NULL;
+}
+
 static List *
 rewrite_clauses(Rewrite *rewrite, List *clauses)
 {
@@ -132,7 +140,8 @@ rewrite_clauses(Rewrite *rewrite, List *clauses)
 		if (result == NIL)
 			result =
 				list_truncate(list_copy(clauses), foreach_current_index(cell));
-		if (derived == NIL || rewrite->keep)
+		if (derived == NIL ||
+			(rewrite->keep && !misleads_pruning(rewrite, lfirst(cell))))
 			result = lappend(result, lfirst(cell));
 		result = list_concat(result, derived);
 	}
