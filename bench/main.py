@@ -32,7 +32,7 @@ def main() -> None:
         "sizes": lambda: storage.sizes(db, rows),
         "time": lambda: planning.by_time(db, rows, rounds),
         "time-scale": lambda: planning.by_time(db, rows * 10, rounds),
-        "hooks": lambda: planning.hooks(db, rounds * 20),
+        "hooks": lambda: planning.hooks(db, rounds * 40),
         "inserts": lambda: clients.inserts(db, rounds),
         "gist": lambda: storage.gist(db, rows, rounds),
         "clients": lambda: clients.throughput(db, rounds // 5 + 1),

@@ -45,8 +45,9 @@ def load(db: Session, rows: int, end: str, name: str) -> None:
         SELECT muid_at(t, 0) AS id, {"t AS created_at," if stamped else ""}
                n % 100 AS tenant, 1 AS amount
         FROM (SELECT generate_series({rows}, 1, -1)) AS numbers (n),
-             CAST('{end}'::timestamptz - n * interval '8760 hours' / {rows}
+             CAST('{end}'::timestamptz - interval '8760 hours' / {rows} * n
                   AS timestamptz) AS t;
+        ALTER TABLE {name} ALTER {key} SET NOT NULL;
         CREATE TABLE {name}_brin AS TABLE {name};
         CREATE TABLE {name}_parted (LIKE {name}) PARTITION BY RANGE ({key});
         SELECT format('CREATE TABLE {name}_%s PARTITION OF {name}_parted
@@ -58,7 +59,8 @@ def load(db: Session, rows: int, end: str, name: str) -> None:
         INSERT INTO {name}_parted TABLE {name};
         ALTER TABLE {name} ADD PRIMARY KEY (id);
         CREATE INDEX ON {name} (tenant, {key});
-        CREATE INDEX ON {name}_brin USING brin ({key});
+        CREATE INDEX ON {name}_brin USING brin ({key})
+            WITH (pages_per_range = 4);
         CREATE INDEX ON {name}_parted ({key});
         {f"CREATE INDEX ON {name} (created_at);" if stamped else ""}
         VACUUM (FREEZE, ANALYZE) {name}, {name}_brin, {name}_parted;
@@ -82,10 +84,12 @@ def measure(db: Session, rounds: int) -> list[Result]:
             for name, time in TIMES.items()
         }
         # In one transaction, they share now().
-        both = db.run(f"BEGIN; {'; '.join(texts.values())}; END").splitlines()
+        script = "; ".join(texts.values()).replace("BEGIN;", "SAVEPOINT s;")
+        script = script.replace("ROLLBACK", "ROLLBACK TO s")
+        both = db.run(f"BEGIN; {script}; END").splitlines()
         if both[: len(both) // 2] != both[len(both) // 2:]:
             raise SystemExit(f"bench: the results of {title} differ")
-        count = max(1, int(0.1 / db.repeated(texts["created_at"], 5)))
+        count = max(1, int(0.02 / db.repeated(texts["created_at"], 5)))
         timers = {n: partial(db.repeated, t, count) for n, t in texts.items()}
         results.append(interleave(title, dict(timers), rounds))
     return results
@@ -96,7 +100,7 @@ def by_time(db: Session, rows: int, rounds: int) -> None:
         end = db.run("SELECT now()")
         for name in order:
             load(db, rows, end, name)
-        return measure(db, (rounds + 1) // 2)
+        return measure(db, rounds * 3)
 
     results = in_each_order(db, list(TIMES), run)
     table(
@@ -124,7 +128,7 @@ def hooks(db: Session, rounds: int) -> None:
     """What the planner's hooks cost a query that has no use for them."""
     def timed(query: str, setting: str) -> float:
         db.run(f"SET muid.enable_time_planning = {setting}")
-        return db.repeated(query, 200)
+        return db.repeated(query, 100)
 
     db.run("""
         CREATE TABLE keyed (id muid PRIMARY KEY, n int);

@@ -161,6 +161,19 @@ muid_restrictinfo_like(PlannerInfo *root, Expr *clause,
 #endif
 }
 
+/* May say no where the planner does not keep track. */
+static inline bool
+muid_is_never_null(const RelOptInfo *rel pg_attribute_unused(),
+				   const Var *column pg_attribute_unused())
+{
+#if PG_VERSION_NUM >= 170000
+	return column->varnullingrels == NULL &&
+		   bms_is_member(column->varattno, rel->notnullattnums);
+#else
+	return false;
+#endif
+}
+
 /* The order by an expression, in the direction of another order. */
 static inline PathKey *
 muid_pathkey_like(PlannerInfo *root, Expr *expr, Oid less, const PathKey *model)

@@ -24,6 +24,7 @@ CREATE INDEX ON blocks USING brin (id) WITH (pages_per_range = 1);
 CREATE INDEX ON blocks USING gist (id);
 
 CREATE TABLE ranged (LIKE plain INCLUDING INDEXES) PARTITION BY RANGE (id);
+ALTER TABLE ranged ALTER id SET NOT NULL;
 CREATE TABLE ranged_first PARTITION OF ranged FOR VALUES FROM (MINVALUE) TO (muid_min('2026-06-01 00:00+00'));
 CREATE TABLE ranged_middle PARTITION OF ranged FOR VALUES FROM (muid_min('2026-06-01 00:00+00')) TO (muid_max('infinity'));
 CREATE TABLE ranged_last PARTITION OF ranged FOR VALUES FROM (muid_max('infinity')) TO (MAXVALUE);

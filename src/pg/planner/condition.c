@@ -286,6 +286,8 @@ muid_derive(PlannerInfo *root, const RelOptInfo *rel, Expr *clause,
 	{
 		if (((NullTest *) clause)->nulltesttype == IS_NULL)
 			return list_make1(make_null_test(&call, IS_NULL));
+		if (muid_is_never_null(rel, call.column))
+			return list_make1(makeBoolConst(true, false));
 		return list_make1(derive_not_null(&call));
 	}
 

@@ -12,9 +12,12 @@
 #include "catalog/pg_statistic.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
-#include "utils/fmgroids.h"
+#include "optimizer/pathnode.h"
+#include "partitioning/partbounds.h"
+#include "utils/array.h"
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
+#include "utils/syscache.h"
 #include "utils/typcache.h"
 
 #include "pg/muid.h"
@@ -75,19 +78,66 @@ watch_search(PG_FUNCTION_ARGS)
 	return result;
 }
 
-static double
+/* get_attstatsslot() would take the whole histogram apart again. */
+static int
 count_buckets(const Column *column)
 {
-	AttStatsSlot slot;
-	int count;
+	HeapTuple tuple = column->stats.statsTuple;
+	const int16 *kinds = &((Form_pg_statistic) GETSTRUCT(tuple))->stakind1;
+	AttrNumber slot = 0;
+	bool isnull;
 
-	if (!get_attstatsslot(&slot, column->stats.statsTuple,
-						  STATISTIC_KIND_HISTOGRAM, InvalidOid,
-						  ATTSTATSSLOT_VALUES))
-		elog(ERROR, "histogram has disappeared");
-	count = slot.nvalues - 1;
-	free_attstatsslot(&slot);
-	return count;
+	while (kinds[slot] != STATISTIC_KIND_HISTOGRAM)
+		slot++;
+	return ARR_DIMS(DatumGetArrayTypeP(
+			   SysCacheGetAttr(STATRELATTINH, tuple,
+							   (AttrNumber) (Anum_pg_statistic_stavalues1 + slot),
+							   &isnull)))[0] -
+		   1;
+}
+
+/*
+ * If the column is the key of a range partition, is the value in a later
+ * partition (1) or an earlier one (-1)?  With a time like now(), none is pruned
+ * before the query runs, and this saves reading an end of each one's index.
+ */
+static int
+partition_side(const Column *column, Datum value)
+{
+	RelOptInfo *rel = column->stats.rel;
+	AppendRelInfo *link;
+	RelOptInfo *parent;
+	PartitionScheme scheme;
+	Var *key;
+	bool is_equal;
+	int holder;
+	int own = 0;
+
+	if (rel->reloptkind != RELOPT_OTHER_MEMBER_REL)
+		return 0;
+	link = column->root->append_rel_array[rel->relid];
+	parent = find_base_rel(column->root, (int) link->parent_relid);
+	scheme = parent->part_scheme;
+	if (scheme == NULL || scheme->strategy != PARTITION_STRATEGY_RANGE ||
+		scheme->partnatts != 1 || scheme->partopfamily[0] != column->family)
+		return 0;
+	key = linitial(parent->partexprs[0]);
+	if (!IsA(key, Var) ||
+		!equal(list_nth(link->translated_vars, key->varattno - 1),
+			   column->stats.var))
+		return 0;
+
+	holder =
+		parent->boundinfo
+			->indexes[1 + partition_range_datum_bsearch(scheme->partsupfunc,
+														scheme->partcollation,
+														parent->boundinfo, 1,
+														&value, &is_equal)];
+	while (parent->part_rels[own] != rel)
+		own++;
+	if (holder < 0 || own == parent->boundinfo->default_index)
+		return 0;
+	return (holder > own) - (holder < own);
 }
 
 static bool
@@ -107,6 +157,7 @@ limit_fraction(Column *column, const Inequality *limit)
 	Bucket bucket = {.lower = limit->lower};
 	FmgrInfo watcher;
 	double common, matching, fraction;
+	int side;
 
 	if (IsA(value, Const) && value->constisnull)
 		return 0;
@@ -115,6 +166,9 @@ limit_fraction(Column *column, const Inequality *limit)
 	if (IsA(value, Const) && limit->lower && limit->inclusive &&
 		is_first_id(value))
 		return 1 - column->null_fraction;
+	if (IsA(value, Const) &&
+		(side = partition_side(column, value->constvalue)) != 0)
+		return (side < 0) == limit->lower;
 	if (!IsA(value, Const) || !HeapTupleIsValid(column->stats.statsTuple))
 		return DEFAULT_INEQ_SEL;
 
@@ -229,10 +283,8 @@ is_instant(const Node *upper, const Node *lower)
 }
 
 static void
-narrow(Column *column, Range *range, const Inequality *limit)
+narrow(Range *range, const Inequality *limit, double fraction)
 {
-	double fraction = limit_fraction(column, limit);
-
 	if (range->limit[limit->lower] == NULL ||
 		fraction < range->fraction[limit->lower])
 	{
@@ -307,18 +359,28 @@ muid_inequality_sel(PG_FUNCTION_ARGS)
 	{
 		OpExpr *clause = (OpExpr *) bare_clause(lfirst(cell));
 		Inequality limit;
+		double fraction;
 
 		if (!is_opclause(clause))
 			continue;
 		if (clause->args == args)
 			break;
-		if (read_limit(&column, clause->opno, clause->args, &limit))
-			narrow(&column, &range,
-				   memcpy(palloc(sizeof(Inequality)), &limit,
-						  sizeof(Inequality)));
+		if (!read_limit(&column, clause->opno, clause->args, &limit))
+			continue;
+
+		/* Our answer for the first was its own fraction, and may be at hand. */
+		fraction = -1;
+		if (range.limit[0] == NULL && range.limit[1] == NULL &&
+			IsA(lfirst(cell), RestrictInfo))
+			fraction = lfirst_node(RestrictInfo, cell)->norm_selec;
+		narrow(&range,
+			   memcpy(palloc(sizeof(Inequality)), &limit, sizeof(Inequality)),
+			   fraction >= 0 && !contain_var_clause(limit.value)
+				   ? fraction
+				   : limit_fraction(&column, &limit));
 	}
 	before = range_fraction(&column, &range);
-	narrow(&column, &range, &own);
+	narrow(&range, &own, limit_fraction(&column, &own));
 	result = before > 0 ? range_fraction(&column, &range) / before : 1;
 	ReleaseVariableStats(column.stats);
 

@@ -22,6 +22,7 @@
 #include "optimizer/optimizer.h"
 #include "parser/parse_clause.h"
 #include "utils/fmgroids.h"
+#include "utils/inval.h"
 
 #include "pg/planner/planner.h"
 
@@ -75,6 +76,33 @@ any_foreign_table(void)
 	return found;
 }
 
+/* The last answer, and the function that it is for. */
+static Oid checked_function = InvalidOid;
+static bool database_needs_time;
+
+static void
+forget_answer(Datum arg pg_attribute_unused(), Oid relid pg_attribute_unused())
+{
+	checked_function = InvalidOid;
+}
+
+/* Whatever can change the answer changes some table's cache entry too. */
+static bool
+needs_original(Oid function)
+{
+	static bool registered = false;
+
+	if (!registered)
+		CacheRegisterRelcacheCallback(forget_answer, (Datum) 0);
+	registered = true;
+	if (checked_function != function)
+	{
+		database_needs_time = is_used_by_tables(function) || any_foreign_table();
+		checked_function = function;
+	}
+	return database_needs_time;
+}
+
 static bool
 find_time(Node *node, void *context)
 {
@@ -85,7 +113,7 @@ find_time(Node *node, void *context)
 		return false;
 	if (!muid_match_time(node, rewrite->rel, &call))
 		return expression_tree_walker(node, find_time, context);
-	rewrite->keep = is_used_by_tables(call.function) || any_foreign_table();
+	rewrite->keep = needs_original(call.function);
 	return true;
 }
 
