@@ -61,6 +61,16 @@ uninstall: uninstall-names
 uninstall-names:
 	rm -f $(addprefix '$(DESTDIR)$(pkglibdir)'/,$(LIBRARY_NAMES))
 
+# The SQL edition.  As DATA, it would look like one of the extension's scripts.
+.PHONY: install-portable uninstall-portable
+install: install-portable
+install-portable:
+	$(MKDIR_P) '$(DESTDIR)$(datadir)/muid'
+	$(INSTALL_DATA) $(TOP)/portable/muid.sql '$(DESTDIR)$(datadir)/muid/'
+uninstall: uninstall-portable
+uninstall-portable:
+	rm -rf '$(DESTDIR)$(datadir)/muid'
+
 test/core/test: $(wildcard $(TOP)/test/core/*.[ch]) $(call objects,core)
 	$(CC) $(CFLAGS) $(CPPFLAGS) $(filter-out %.h,$^) $(LDFLAGS) -o $@
 

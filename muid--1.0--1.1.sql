@@ -62,6 +62,30 @@ END
 $$;
 
 --
+-- Other kinds of id
+--
+
+CREATE FUNCTION muid_or_null(text) RETURNS muid
+    AS '$libdir/muid-1.1' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_ulid(uuid) RETURNS muid
+    AS '$libdir/muid-1.1', 'muid_from_ulid_uuid' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_typeid(text) RETURNS muid
+    AS '$libdir/muid-1.1' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_objectid(text) RETURNS muid
+    AS '$libdir/muid-1.1' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_ksuid(text) RETURNS muid
+    AS '$libdir/muid-1.1' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_snowflake(id bigint, epoch timestamptz) RETURNS muid
+    AS '$libdir/muid-1.1' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+
+COMMENT ON FUNCTION muid_or_null(text) IS 'convert text to muid, or to null if it is none';
+COMMENT ON FUNCTION muid_from_ulid(uuid) IS 'import a ULID or a version 7 UUID, by all its bits';
+COMMENT ON FUNCTION muid_from_typeid(text) IS 'import a TypeID';
+COMMENT ON FUNCTION muid_from_objectid(text) IS 'import an ObjectId';
+COMMENT ON FUNCTION muid_from_ksuid(text) IS 'import a KSUID';
+COMMENT ON FUNCTION muid_from_snowflake(bigint, timestamptz) IS 'import a Snowflake id';
+
+--
 -- The id as a time column
 --
 

@@ -1,10 +1,10 @@
--- gen_muid() in one session.  test/t has concurrency, clocks and restarts.
+-- gen_muid() in one session, in both editions.  test/t has concurrency, clocks and restarts.
 \pset format unaligned
 SELECT clock_timestamp() AS before \gset
 CREATE TABLE made (n int, id muid PRIMARY KEY DEFAULT gen_muid());
 INSERT INTO made SELECT generate_series(1, 20000);
 SELECT count(*) FROM (SELECT *, rank() OVER (ORDER BY id) FROM made) r
-WHERE n = rank AND muid_is_valid(id::bytea)
+WHERE n = rank AND muid_is_valid(muid_send(id))
   AND muid_time(id) BETWEEN :'before' AND clock_timestamp();
 
 -- 20,000 uniform draws from 65,536 values give about 17,200 different ones.

@@ -1,10 +1,11 @@
--- muid_add_partitions and muid_partitions.
+-- muid_add_partitions and muid_partitions, in both editions.
 \pset format unaligned
 \set SHOW_CONTEXT never
 SET datestyle = 'ISO';
 SET timezone = 'Europe/Berlin';
 CREATE SCHEMA parts;
-SET search_path = parts, public;
+SET search_path = parts, public, muid;
+SELECT typnamespace::regnamespace AS home FROM pg_type WHERE oid = 'muid'::regtype \gset
 
 -- A short month does not shift later bounds; a rerun adds what is missing.
 CREATE TABLE log (id muid PRIMARY KEY) PARTITION BY RANGE (id);
@@ -75,17 +76,17 @@ CREATE SCHEMA "Odd ""schema""" AUTHORIZATION regress_muid_owner;
 GRANT USAGE ON SCHEMA parts TO regress_muid_owner;
 SET ROLE regress_muid_owner;
 SET search_path = '';
-SELECT public.muid_add_partitions('parts.ends', '2026-02-01', '2026-03-01', '1 month');
-CREATE TABLE "Odd ""schema"""."a; DROP %s" (id public.muid) PARTITION BY RANGE (id);
-CREATE TABLE "Odd ""schema""".éééééééééééééééééééééééééééééé_1 (id public.muid) PARTITION BY RANGE (id);
-CREATE TABLE "Odd ""schema""".éééééééééééééééééééééééééééééé_2 (id public.muid) PARTITION BY RANGE (id);
-SELECT public.muid_add_partitions(oid, '2026-01-01', '2026-02-01', '1 month')
+SELECT :home.muid_add_partitions('parts.ends', '2026-02-01', '2026-03-01', '1 month');
+CREATE TABLE "Odd ""schema"""."a; DROP %s" (id :home.muid) PARTITION BY RANGE (id);
+CREATE TABLE "Odd ""schema""".éééééééééééééééééééééééééééééé_1 (id :home.muid) PARTITION BY RANGE (id);
+CREATE TABLE "Odd ""schema""".éééééééééééééééééééééééééééééé_2 (id :home.muid) PARTITION BY RANGE (id);
+SELECT :home.muid_add_partitions(oid, '2026-01-01', '2026-02-01', '1 month')
 FROM (SELECT oid FROM pg_class WHERE relowner = current_user::regrole ORDER BY relname) c;
-SELECT * FROM public.muid_partitions('"Odd ""schema"""."a; DROP %s"');
+SELECT * FROM :home.muid_partitions('"Odd ""schema"""."a; DROP %s"');
 RESET ROLE;
 
-CREATE TEMP TABLE brief (id public.muid) PARTITION BY RANGE (id);
-SELECT public.muid_add_partitions('brief', '2026-01-01', '2026-02-01', '1 month');
+CREATE TEMP TABLE brief (id :home.muid) PARTITION BY RANGE (id);
+SELECT :home.muid_add_partitions('brief', '2026-01-01', '2026-02-01', '1 month');
 
 SET client_min_messages = warning;
 DROP SCHEMA parts, "Odd ""schema""" CASCADE;

@@ -3,7 +3,6 @@
 use strict;
 use warnings;
 
-use File::Basename qw(basename);
 use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
@@ -52,21 +51,7 @@ if ($mode eq 'jit')
 		'the bitcode is installed');
 }
 
-local $ENV{PGPORT} = $node->port;
-my ($report, $errors) = run_command(
-	[
-		'make', '-s', '-C', $source, 'PG_CONFIG=pg_config',
-		"EXTRA_REGRESS_OPTS=--outputdir=$output", 'installcheck'
-	]);
-like($report, qr/All \d+ tests passed/, 'make installcheck') or diag $errors;
-
-for my $file (glob "$output/results/*.out")
-{
-	my $name = basename($file, '.out');
-	my ($diff) = run_command(
-		[ 'diff', '-uN', "$source/expected/$name.out", $file ]);
-	ok($diff eq q(), $name) or diag $diff;
-}
+run_regress($node, 'regress', q());
 
 $node->stop;
 if ($mode eq 'valgrind')

@@ -78,6 +78,8 @@ install_peers() {
     major=$(debian_major)
     [[ $bindir == */usr/lib/postgresql/$major/bin ]] || die "--peers needs Debian's PostgreSQL"
     cached "peers-$major" unpack libpq5 "postgresql-$major-cron"
+    cached pgbouncer unpack 'libevent-2.1-7 libc-ares2' pgbouncer
+    export MUID_PGBOUNCER=$cache/pgbouncer
     for folder in lib share; do
         cp -R --remove-destination "$cache/peers-$major/usr/$folder/postgresql" "${bindir%/lib/postgresql/*}/$folder"
     done

@@ -9,8 +9,9 @@
 
 #include "core/codec.h"
 
-static const MuidSyntax muid_syntax = {"a muid", MUID_TEXT_LEN, MUID_ALPHABET,
-									   "0-9, A-Z and a-z", false};
+static const MuidSyntax muid_syntax = {"a muid",	  MUID_TEXT_LEN,
+									   MUID_ALPHABET, "0-9, A-Z and a-z",
+									   false,		  0};
 
 static bool
 is_among(char c, const char *set)
@@ -140,7 +141,7 @@ muid_explain_syntax(const MuidSyntax *syntax, const char *text, size_t len,
 		MUID_SAY(why,
 				 "The %scharacter \"%.8s\" at position %zu is not one of %s.",
 				 (uint8_t) text[i] >= 0x80 ? "non-ASCII " : "", shown.text,
-				 i + 1, syntax->alphabet_name);
+				 syntax->offset + i + 1, syntax->alphabet_name);
 		return MUID_CAUSE_CHARACTER;
 	}
 	if (len != syntax->len)

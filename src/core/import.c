@@ -7,26 +7,44 @@
  */
 #include "core/import.h"
 
+#include "core/codec.h"
+
 #define LOW_BITS(value, n) ((value) & ((UINT64_C(1) << (n)) - 1))
 
 /* The slots of a millisecond, shared out among the 4096 values of rand_a. */
 #define SLOTS_PER_RAND_A UINT64_C(16000000)
 
 #define SMOLID_EPOCH_MS UINT64_C(1735707600000)
+#define KSUID_EPOCH_SECS UINT64_C(1400000000)
 
-static const MuidSyntax ulid_syntax = {"a ULID", 26,
+#define SLOTS_PER_SEC (MUID_NS_PER_SEC * MUID_SLOTS_PER_NS)
+#define TYPEID_MAX_PREFIX 63
+
+static const MuidSyntax ulid_syntax = {"a ULID",
+									   26,
 									   "0123456789abcdefghjkmnpqrstvwxyz",
 									   "0-9 and A-Z without I, L, O and U",
-									   true};
-static const MuidSyntax xid_syntax = {"an xid", 20,
-									  "0123456789abcdefghijklmnopqrstuv",
-									  "0-9 and a-v", true};
-static const MuidSyntax kid_syntax = {"a kid", 16,
+									   true,
+									   0};
+static const MuidSyntax xid_syntax =
+	{"an xid", 20, "0123456789abcdefghijklmnopqrstuv", "0-9 and a-v", true, 0};
+static const MuidSyntax kid_syntax = {"a kid",
+									  16,
 									  "0123456789bcdefghjklmnpqrstvwxyz",
-									  "0-9 and a-z without a, i, o and u", true};
-static const MuidSyntax smolid_syntax = {"a smolid", 13,
+									  "0-9 and a-z without a, i, o and u",
+									  true,
+									  0};
+static const MuidSyntax smolid_syntax = {"a smolid",
+										 13,
 										 "abcdefghijklmnopqrstuvwxyz234567",
-										 "a-z and 2-7", true};
+										 "a-z and 2-7",
+										 true,
+										 0};
+static const MuidSyntax objectid_syntax =
+	{"an ObjectId", 24, "0123456789abcdef", "0-9 and a-f", true, 0};
+static const MuidSyntax ksuid_syntax = {"a KSUID",	   27,
+										MUID_ALPHABET, "0-9, A-Z and a-z",
+										false,		   0};
 
 typedef struct Bits128
 {
@@ -34,25 +52,37 @@ typedef struct Bits128
 	uint64_t low;
 } Bits128;
 
-/* Reads base 32, keeping the low 128 bits. */
+/* Whether the text fits the syntax; if not, says why. */
 static bool
-read_base32(const MuidSyntax *syntax, const char *text, size_t len,
-			MuidCharLen charlen, Bits128 *bits, MuidMessage *why)
+check_syntax(const MuidSyntax *syntax, const char *text, size_t len,
+			 MuidCharLen charlen, MuidMessage *why)
 {
 	bool valid = len == syntax->len;
 
-	*bits = (Bits128){0, 0};
 	for (size_t i = 0; valid && i < len; i++)
-	{
-		int digit = muid_syntax_digit(syntax, text[i]);
-
-		valid = digit >= 0;
-		bits->high = bits->high << 5 | bits->low >> 59;
-		bits->low = bits->low << 5 | (uint64_t) digit;
-	}
+		valid = muid_syntax_digit(syntax, text[i]) >= 0;
 	if (!valid)
 		(void) muid_explain_syntax(syntax, text, len, charlen, why);
 	return valid;
+}
+
+/* Reads base 16 or 32, keeping the low 128 bits. */
+static bool
+read_bits(const MuidSyntax *syntax, const char *text, size_t len,
+		  MuidCharLen charlen, Bits128 *bits, MuidMessage *why)
+{
+	int width = strlen(syntax->alphabet) == 16 ? 4 : 5;
+
+	if (!check_syntax(syntax, text, len, charlen, why))
+		return false;
+	*bits = (Bits128){0, 0};
+	for (size_t i = 0; i < len; i++)
+	{
+		bits->high = bits->high << width | bits->low >> (64 - width);
+		bits->low =
+			bits->low << width | (uint64_t) muid_syntax_digit(syntax, text[i]);
+	}
+	return true;
 }
 
 /* The 64 bits that start "shift" bits, 1 to 63, above the lowest. */
@@ -66,29 +96,142 @@ static MuidImportResult
 place(uint64_t units, uint64_t unit_ns, uint64_t slot, Muid *id)
 {
 	return muid_at_slot(units, unit_ns, slot, id) ? MUID_IMPORT_OK
-												  : MUID_IMPORT_TOO_LATE;
+												  : MUID_IMPORT_OUT_OF_RANGE;
+}
+
+/* The modulus is 2^16 * 10^6, so the low 16 of the 80 bits stay as they are. */
+static MuidImportResult
+place_ulid(Bits128 bits, Muid *id)
+{
+	return place(bits.high >> 16, MUID_NS_PER_MS,
+				 (bits_from(bits, 16) % MUID_NS_PER_MS) << 16 |
+					 LOW_BITS(bits.low, 16),
+				 id);
+}
+
+static MuidImportResult
+read_ulid(const MuidSyntax *syntax, const char *text, size_t len,
+		  MuidCharLen charlen, Muid *id, MuidMessage *why)
+{
+	Bits128 bits;
+
+	if (!read_bits(syntax, text, len, charlen, &bits, why))
+		return MUID_IMPORT_MALFORMED;
+	if (text[0] > '7')
+	{
+		MUID_SAY(why,
+				 "The first character%s is above \"7\", so the value overflows 128 bits.",
+				 syntax->offset > 0 ? " after the prefix" : "");
+		return MUID_IMPORT_MALFORMED;
+	}
+	return place_ulid(bits, id);
 }
 
 MuidImportResult
 muid_import_ulid(const char *text, size_t len, MuidCharLen charlen, Muid *id,
 				 MuidMessage *why)
 {
-	Bits128 bits;
+	return read_ulid(&ulid_syntax, text, len, charlen, id, why);
+}
 
-	if (!read_base32(&ulid_syntax, text, len, charlen, &bits, why))
-		return MUID_IMPORT_MALFORMED;
-	if (text[0] > '7')
+MuidImportResult
+muid_import_ulid_bytes(const uint8_t *uuid, Muid *id)
+{
+	return place_ulid((Bits128){muid_load64(uuid), muid_load64(uuid + 8)}, id);
+}
+
+MuidImportResult
+muid_import_typeid(const char *text, size_t len, MuidCharLen charlen, Muid *id,
+				   MuidMessage *why)
+{
+	MuidSyntax prefix = {"a prefix",  0,	"abcdefghijklmnopqrstuvwxyz_",
+						 "a-z and _", true, 0};
+	MuidSyntax suffix = ulid_syntax;
+
+	if (len > TYPEID_MAX_PREFIX + 1 + suffix.len &&
+		text[len - suffix.len - 1] == '_')
 	{
-		MUID_SAY(why,
-				 "The first character is above \"7\", so the value overflows 128 bits.");
+		MUID_SAY(why, "The prefix is longer than %d characters.",
+				 TYPEID_MAX_PREFIX);
 		return MUID_IMPORT_MALFORMED;
 	}
 
-	/* The modulus is 2^16 * 10^6, so the low 16 of the 80 bits stay as is. */
-	return place(bits.high >> 16, MUID_NS_PER_MS,
-				 (bits_from(bits, 16) % MUID_NS_PER_MS) << 16 |
-					 LOW_BITS(bits.low, 16),
+	/* An underscore further on cannot end a prefix, and is a bad character. */
+	suffix.name = "a TypeID without its prefix";
+	for (size_t i = 0; i < len && i <= TYPEID_MAX_PREFIX; i++)
+	{
+		if (text[i] == '_')
+			suffix.offset = i + 1;
+	}
+	if (suffix.offset > 0)
+	{
+		prefix.len = suffix.offset - 1;
+		if (!check_syntax(&prefix, text, prefix.len, charlen, why))
+			return MUID_IMPORT_MALFORMED;
+		if (text[0] == '_' || text[prefix.len - 1] == '_')
+		{
+			MUID_SAY(why, "The prefix must begin and end with a letter.");
+			return MUID_IMPORT_MALFORMED;
+		}
+	}
+	return read_ulid(&suffix, text + suffix.offset, len - suffix.offset,
+					 charlen, id, why);
+}
+
+MuidImportResult
+muid_import_objectid(const char *text, size_t len, MuidCharLen charlen,
+					 Muid *id, MuidMessage *why)
+{
+	Bits128 bits;
+
+	if (!read_bits(&objectid_syntax, text, len, charlen, &bits, why))
+		return MUID_IMPORT_MALFORMED;
+	return place(bits.high, MUID_NS_PER_SEC, bits.low % SLOTS_PER_SEC, id);
+}
+
+MuidImportResult
+muid_import_ksuid(const char *text, size_t len, MuidCharLen charlen, Muid *id,
+				  MuidMessage *why)
+{
+	uint8_t bytes[20] = {0};
+	uint64_t slot = 0;
+
+	if (!check_syntax(&ksuid_syntax, text, len, charlen, why))
+		return MUID_IMPORT_MALFORMED;
+	for (size_t i = 0; i < len; i++)
+	{
+		int carry = muid_syntax_digit(&ksuid_syntax, text[i]);
+
+		for (size_t b = sizeof(bytes); b-- > 0; carry >>= 8)
+		{
+			carry += bytes[b] * 62;
+			bytes[b] = (uint8_t) carry;
+		}
+		if (carry != 0)
+		{
+			MUID_SAY(why, "The value overflows 160 bits.");
+			return MUID_IMPORT_MALFORMED;
+		}
+	}
+	for (size_t b = sizeof(uint32_t); b < sizeof(bytes); b++)
+		slot = (slot << 8 | bytes[b]) % SLOTS_PER_SEC;
+	return place(KSUID_EPOCH_SECS + muid_load32(bytes), MUID_NS_PER_SEC, slot,
 				 id);
+}
+
+MuidImportResult
+muid_import_snowflake(int64_t number, int64_t epoch_ms, Muid *id,
+					  MuidMessage *why)
+{
+	if (number < 0)
+	{
+		MUID_SAY(why, "The number is negative.");
+		return MUID_IMPORT_MALFORMED;
+	}
+
+	/* A time before 1970 wraps round, to far past the last id. */
+	return place((uint64_t) epoch_ms + ((uint64_t) number >> 22),
+				 MUID_NS_PER_MS, LOW_BITS((uint64_t) number, 22), id);
 }
 
 MuidImportResult
@@ -97,7 +240,7 @@ muid_import_xid(const char *text, size_t len, MuidCharLen charlen, Muid *id,
 {
 	Bits128 bits;
 
-	if (!read_base32(&xid_syntax, text, len, charlen, &bits, why))
+	if (!read_bits(&xid_syntax, text, len, charlen, &bits, why))
 		return MUID_IMPORT_MALFORMED;
 	if (LOW_BITS(bits.low, 4) != 0)
 	{
@@ -106,7 +249,7 @@ muid_import_xid(const char *text, size_t len, MuidCharLen charlen, Muid *id,
 		return MUID_IMPORT_MALFORMED;
 	}
 	return place(bits.high >> 4, MUID_NS_PER_SEC,
-				 bits_from(bits, 4) % (MUID_NS_PER_SEC * MUID_SLOTS_PER_NS), id);
+				 bits_from(bits, 4) % SLOTS_PER_SEC, id);
 }
 
 MuidImportResult
@@ -115,7 +258,7 @@ muid_import_kid(const char *text, size_t len, MuidCharLen charlen, Muid *id,
 {
 	Bits128 bits;
 
-	if (!read_base32(&kid_syntax, text, len, charlen, &bits, why))
+	if (!read_bits(&kid_syntax, text, len, charlen, &bits, why))
 		return MUID_IMPORT_MALFORMED;
 	return place(bits_from(bits, 32), MUID_NS_PER_MS, LOW_BITS(bits.low, 32),
 				 id);
@@ -127,7 +270,7 @@ muid_import_smolid(const char *text, size_t len, MuidCharLen charlen, Muid *id,
 {
 	Bits128 bits;
 
-	if (!read_base32(&smolid_syntax, text, len, charlen, &bits, why))
+	if (!read_bits(&smolid_syntax, text, len, charlen, &bits, why))
 		return MUID_IMPORT_MALFORMED;
 	if (LOW_BITS(bits.low, 1) != 0)
 	{

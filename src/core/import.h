@@ -16,7 +16,7 @@ typedef enum MuidImportResult
 {
 	MUID_IMPORT_OK,
 	MUID_IMPORT_MALFORMED,
-	MUID_IMPORT_TOO_LATE /* well formed, but past the last id */
+	MUID_IMPORT_OUT_OF_RANGE /* well formed, but no id has its time */
 } MuidImportResult;
 
 /* All imports fill *why when they return MUID_IMPORT_MALFORMED. */
@@ -28,7 +28,13 @@ extern MuidTextImport muid_import_ulid;
 extern MuidTextImport muid_import_xid;
 extern MuidTextImport muid_import_kid;
 extern MuidTextImport muid_import_smolid;
+extern MuidTextImport muid_import_typeid;
+extern MuidTextImport muid_import_objectid;
+extern MuidTextImport muid_import_ksuid;
 
+extern MuidImportResult muid_import_ulid_bytes(const uint8_t *uuid, Muid *id);
+extern MuidImportResult muid_import_snowflake(int64_t number, int64_t epoch_ms,
+											  Muid *id, MuidMessage *why);
 extern MuidImportResult muid_import_smolid_bits(uint64_t bits, Muid *id,
 												MuidMessage *why);
 

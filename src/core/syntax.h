@@ -16,6 +16,7 @@ typedef struct MuidSyntax
 	const char *alphabet;
 	const char *alphabet_name;
 	bool any_case; /* if so, the alphabet is given in lower case */
+	size_t offset; /* characters before this text, for positions in messages */
 } MuidSyntax;
 
 /* The value of a character, or -1. */

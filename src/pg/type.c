@@ -24,6 +24,7 @@ PG_FUNCTION_INFO_V1(text_to_muid);
 PG_FUNCTION_INFO_V1(bpchar_to_muid);
 PG_FUNCTION_INFO_V1(bytea_to_muid);
 PG_FUNCTION_INFO_V1(muid_to_text);
+PG_FUNCTION_INFO_V1(muid_or_null);
 PG_FUNCTION_INFO_V1(muid_is_valid_text);
 PG_FUNCTION_INFO_V1(muid_is_valid_bytea);
 
@@ -146,17 +147,34 @@ muid_to_text(PG_FUNCTION_ARGS)
 	PG_RETURN_TEXT_P(result);
 }
 
-/* Both look at the size first, to avoid detoasting a large value. */
+/* Looks at the size first, to avoid detoasting a large value. */
+static bool
+try_text(Datum str, Muid *id)
+{
+	text *detoasted;
+
+	if (toast_raw_datum_size(str) != VARHDRSZ + MUID_TEXT_LEN)
+		return false;
+	detoasted = DatumGetTextPP(str);
+	return muid_decode(VARDATA_ANY(detoasted), MUID_TEXT_LEN, id);
+}
+
+Datum
+muid_or_null(PG_FUNCTION_ARGS)
+{
+	Muid *id = palloc(sizeof(Muid));
+
+	if (!try_text(PG_GETARG_DATUM(0), id))
+		PG_RETURN_NULL();
+	PG_RETURN_MUID_P(id);
+}
+
 Datum
 muid_is_valid_text(PG_FUNCTION_ARGS)
 {
-	text *str;
 	Muid id;
 
-	if (toast_raw_datum_size(PG_GETARG_DATUM(0)) != VARHDRSZ + MUID_TEXT_LEN)
-		PG_RETURN_BOOL(false);
-	str = PG_GETARG_TEXT_PP(0);
-	PG_RETURN_BOOL(muid_decode(VARDATA_ANY(str), MUID_TEXT_LEN, &id));
+	PG_RETURN_BOOL(try_text(PG_GETARG_DATUM(0), &id));
 }
 
 Datum

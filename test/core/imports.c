@@ -25,6 +25,11 @@ static const Scheme schemes[] = {
 	{"ULIDs map as specified", muid_import_ulid,
 	 "0123456789ABCDEFGHJKMNPQRSTVWXYZ", "000000tttt" T8 T32 S32 S32 S8 S8,
 	 1000000, 0},
+	{"TypeIDs map as specified", muid_import_typeid,
+	 "0123456789abcdefghjkmnpqrstvwxyz", "000000tttt" T8 T32 S32 S32 S8 S8,
+	 1000000, 0},
+	{"ObjectIds map as specified", muid_import_objectid, "0123456789abcdef",
+	 T32 S32 S32, 1000000000, 0},
 	{"xids map as specified", muid_import_xid,
 	 "0123456789abcdefghijklmnopqrstuv", T32 S32 S32 "0000", 1000000000, 0},
 	{"kids map as specified", muid_import_kid,
@@ -39,6 +44,8 @@ imports_one(const Scheme *scheme)
 {
 	char text[32];
 	size_t len = 0;
+	size_t base = strlen(scheme->alphabet);
+	size_t width = base == 16 ? 4 : 5;
 	uint64_t time = 0, slot = 0, digit = 0;
 	MuidImportResult result;
 	MuidMessage why;
@@ -54,15 +61,15 @@ imports_one(const Scheme *scheme)
 		else if (kind != '0')
 			slot = (slot * 2 + bit) % (scheme->unit_ns * 65536);
 		digit = digit * 2 + bit;
-		if (i % 5 == 4)
-			text[len++] = scheme->alphabet[digit % 32];
+		if (i % width == width - 1)
+			text[len++] = scheme->alphabet[digit % base];
 	}
 	result = scheme->import(text, len, NULL, &id, &why);
 	expected = naive_pack(
 		(MuidFields){(time + scheme->epoch) * scheme->unit_ns + slot / 65536,
 					 (uint16_t) slot});
 	if (!naive_valid(&expected))
-		return result == MUID_IMPORT_TOO_LATE;
+		return result == MUID_IMPORT_OUT_OF_RANGE;
 	return result == MUID_IMPORT_OK && memcmp(&id, &expected, 12) == 0;
 }
 

@@ -21,7 +21,8 @@ public final class Jdbc {
 
   /** Takes four ids and a mistyped one. */
   public static void main(String[] ids) throws IOException, SQLException {
-    String url = "jdbc:postgresql://127.0.0.1:" + System.getenv("PGPORT") + "/postgres";
+    String url = "jdbc:postgresql://127.0.0.1:" + System.getenv("PGPORT")
+            + "/" + System.getenv("PGDATABASE");
     try (Connection conn = DriverManager.getConnection(url, "app", System.getenv("PGPASSWORD"))) {
       PreparedStatement insert = conn.prepareStatement("INSERT INTO items VALUES (?, ?)");
       insert.setString(1, ids[0]);
@@ -58,8 +59,8 @@ public final class Jdbc {
       System.out.println(refs[0] + " " + refs[1]);
 
       try {
-        one.setString(1, ids[4]);
-        one.execute();
+        insert.setString(1, ids[4]);
+        insert.execute();
       } catch (SQLException error) {
         System.out.println(error.getSQLState());
       }

@@ -9,21 +9,22 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $here = "$source/test/drivers";
-my @ids = qw(0000000000000Ezx 9rMegDyH7MukvRLc A2kXZ3W14Yc8Pl20 zzzzzzzzzzzzzqcH);
+my @ids = qw(9V31J2YNkhBlNj3D 9rMegDyH7MukvRLc A2kXZ3W14Yc8Pl20 zzzzzzzzzzzzzqcH);    # ICU swaps the first two
 my $typo = 'A2kX3ZW14Yc8Pl20';
 
 # JDBC cannot use a socket file.  Anyone can reach loopback, hence a password.
-my $node = new_node('main', "listen_addresses = '127.0.0.1'");
+my $node = new_icu_node('main', "listen_addresses = '127.0.0.1'");
 unlink $node->data_dir . '/pg_hba.conf';
 $node->append_conf('pg_hba.conf', "local all all trust\nhost all app 127.0.0.1/32 scram-sha-256");
 $node->start;
 my $password = sql($node, 'SELECT gen_random_uuid()');
-sql($node, <<~"SQL");
-	CREATE EXTENSION muid;
-	CREATE ROLE app LOGIN PASSWORD '$password';
-	CREATE TABLE items (id muid PRIMARY KEY DEFAULT gen_muid(), refs muid[]);
-	GRANT ALL ON items TO app;
-	SQL
+sql($node, "CREATE ROLE app LOGIN PASSWORD '$password'");
+for my $edition (@editions)
+{
+	sql($node, "CREATE DATABASE $edition");
+	add_edition($node, $edition, $edition);
+	sql($node, 'CREATE TABLE items (id muid PRIMARY KEY DEFAULT gen_muid(), refs muid[]); GRANT ALL ON items TO app', $edition);
+}
 
 my %commands = (
 	JDBC => [ 'java', '-cp', '/usr/share/java/postgresql.jar', "$here/Jdbc.java" ],
@@ -42,16 +43,20 @@ my @steps = (
 
 for my $driver (sort keys %commands)
 {
-	sql($node, 'TRUNCATE items');
-	my ($stdout, $stderr) = run_command(
-		[
-			'env', 'PGHOST=127.0.0.1', 'PGPORT=' . $node->port, 'PGUSER=app', "PGPASSWORD=$password",
-			'PGSSLMODE=disable', @{ $commands{$driver} }, @ids, $typo
-		]);
-	is($stderr, q(), "$driver: runs cleanly");
-	my @lines = split /\n/, $stdout;
-	is(shift @lines, $_->[1], "$driver: $_->[0]") for @steps;
-	is(sql($node, q{SELECT string_agg(id::text, ' ' ORDER BY id) FROM items}), "@ids", "$driver: inserts and bulk load arrive");
+	for my $edition (@editions)
+	{
+		sql($node, 'TRUNCATE items', $edition);
+		my ($stdout, $stderr) = run_command(
+			[
+				'env', 'PGHOST=127.0.0.1', 'PGPORT=' . $node->port, 'PGUSER=app', "PGPASSWORD=$password",
+				"PGDATABASE=$edition", 'PGSSLMODE=disable', @{ $commands{$driver} }, @ids, $typo
+			]);
+		is($stderr, q(), "$driver, $edition: runs cleanly");
+		my @lines = split /\n/, $stdout;
+		is(shift @lines, $_->[1], "$driver, $edition: $_->[0]") for @steps;
+		is(sql($node, q{SELECT string_agg(id::text, ' ' ORDER BY id) FROM items}, $edition),
+			"@ids", "$driver, $edition: inserts and bulk load arrive");
+	}
 
 	my %tested = map { s/^\s+//r => 1 } map { split /\n/, slurp_file($_) } grep { /^\Q$here/ } @{ $commands{$driver} };
 	my @shown = map { split /\n\s*/, $_->{code} } grep { $_->{heading} =~ /\Q$driver/ } doc_blocks('docs/drivers.md');

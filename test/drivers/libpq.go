@@ -56,6 +56,6 @@ func main() {
 	show(db.Query("SELECT id FROM items WHERE id > $1 ORDER BY id LIMIT 2", a))
 	fmt.Println(strings.Join(refs, " "))
 
-	_, err = db.Exec("SELECT FROM items WHERE id = $1", typo)
+	_, err = db.Exec("INSERT INTO items VALUES ($1)", typo)
 	fmt.Println(err.(*pq.Error).Code)
 }

@@ -21,7 +21,7 @@ async function main() {
   await show('SELECT id FROM items WHERE id = ANY ($1) ORDER BY id', [a, c]);
   await show('SELECT id FROM items WHERE id > $1 ORDER BY id LIMIT 2', a);
   console.log(...rows[0].refs);
-  await show('SELECT id FROM items WHERE id = $1', typo).catch((error) => console.log(error.code));
+  await show('INSERT INTO items VALUES ($1)', typo).catch((error) => console.log(error.code));
   await client.end();
 }
 

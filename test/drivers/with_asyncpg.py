@@ -29,7 +29,7 @@ async def main():
     show(await conn.fetch(query, a))
     print(*row["refs"])
     try:
-        await conn.fetch(query, typo)
+        await conn.execute("INSERT INTO items VALUES ($1)", typo)
     except asyncpg.PostgresError as error:
         print(error.sqlstate)
     await conn.close()

@@ -30,6 +30,6 @@ with psycopg.connect(autocommit=True) as conn:
     show(conn.execute(query, [a]))
     print(*refs)
     try:
-        conn.execute(query, [typo])
+        conn.execute("INSERT INTO items VALUES (%s)", [typo])
     except psycopg.Error as error:
         print(error.sqlstate)

@@ -44,6 +44,6 @@ with Session(engine) as session:
     print(*session.scalars(ids.where(Item.id > a).limit(2)))
     print(*session.get(Item, a).refs)
     try:
-        session.get(Item, typo)
+        session.execute(sa.insert(Item).values(id=typo))
     except sa.exc.DataError as error:
         print(error.orig.sqlstate)

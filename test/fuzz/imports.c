@@ -29,13 +29,18 @@ require_sound(MuidImportResult result, const Muid *id, MuidMessage *why)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	MuidTextImport *const imports[] = {muid_import_ulid, muid_import_xid,
-									   muid_import_kid, muid_import_smolid};
+	MuidTextImport *const imports[] = {muid_import_ulid,
+									   muid_import_xid,
+									   muid_import_kid,
+									   muid_import_smolid,
+									   muid_import_typeid,
+									   muid_import_objectid,
+									   muid_import_ksuid};
 	MuidMessage why = {""};
 	uint8_t uuid[MUID_UUID_LEN];
 	Muid id;
 
-	for (int i = 0; i < 4; i++)
+	for (size_t i = 0; i < sizeof(imports) / sizeof(imports[0]); i++)
 		require_sound(imports[i]((const char *) data, size, NULL, &id, &why),
 					  &id, &why);
 	if (size == sizeof(uint64_t))
@@ -43,6 +48,11 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 					  &id, &why);
 	if (size == MUID_UUID_LEN)
 	{
+		require_sound(muid_import_snowflake((int64_t) muid_load64(data),
+											(int64_t) muid_load64(data + 8),
+											&id, &why),
+					  &id, &why);
+		require_sound(muid_import_ulid_bytes(data, &id), &id, &why);
 		require_sound(muid_import_uuid(data, false, &id, &why), &id, &why);
 		if (muid_import_uuid(data, true, &id, &why) == MUID_IMPORT_OK)
 		{

@@ -7,7 +7,7 @@ use warnings;
 use Carp qw(croak);
 use Cwd qw(abs_path);
 use Exporter qw(import);
-use File::Basename qw(dirname);
+use File::Basename qw(basename dirname);
 use IPC::Run;
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
@@ -16,11 +16,13 @@ use Time::HiRes qw(usleep);
 
 ## no critic (ProhibitAutomaticExportation, ProhibitPackageVars)
 our @EXPORT = qw(
-  $source new_node start_muid node_profile new_standby sql sql_error start_psql
+  $source @editions $edition new_node new_icu_node add_edition start_muid node_profile new_standby sql sql_error start_psql start_pgbench
   need_faketime set_clock start_node restart_node adopt_postmaster wait_until wait_for log_count
-  copy_postgres install_muid doc_blocks doc_sql
+  copy_postgres install_muid run_regress doc_blocks doc_sql
 );
 our $source = abs_path(dirname(__FILE__) . '/../..');
+our @editions = qw(extension sql);
+our $edition = 'extension';    # a NAME_sql.pl changes this, and runs NAME.pl
 ## use critic
 
 my ($libfaketime) = grep { -f } $ENV{MUID_LIBFAKETIME} // glob '/usr{,/local}/lib{,64,/*}{,/faketime}/libfaketime.so.1';
@@ -28,15 +30,41 @@ my ($libfaketime) = grep { -f } $ENV{MUID_LIBFAKETIME} // glob '/usr{,/local}/li
 # A cluster with these lines of configuration, not yet started.
 sub new_node
 {
-	my ($name, @settings) = @_;
+	my @arguments = @_;
+	return _init_node([], @arguments);
+}
+
+# The same, where text does not sort as ids do.
+sub new_icu_node
+{
+	my @arguments = @_;
+	plan skip_all => 'this PostgreSQL was built without ICU' if !check_pg_config('#define USE_ICU 1');
+	return _init_node([qw(--locale-provider=icu --icu-locale=en-US)], @arguments);
+}
+
+sub _init_node
+{
+	my ($locale, $name, @settings) = @_;
 	my $node = PostgreSQL::Test::Cluster->new($name);
-	$node->init(allows_streaming => 'logical', extra => [qw(--data-checksums --encoding=UTF8 --no-locale)]);
+	$node->init(allows_streaming => 'logical', extra => [ qw(--data-checksums --encoding=UTF8 --no-locale), @{$locale} ]);
 	$node->append_conf('postgresql.conf', join "\n", 'shared_buffers = 32MB',
 		'max_connections = 30', 'timezone = UTC', 'jit = off', @settings);
 	return $node;
 }
 
-# The same, started, with the extension created.
+# Installs an edition as the role "owner", who is given the database but no
+# other privilege.
+sub add_edition
+{
+	my ($node, $name, $database) = @_;
+	$database //= 'postgres';
+	sql($node, 'CREATE ROLE owner LOGIN') if !sql($node, q{SELECT to_regrole('owner')});
+	sql($node, "ALTER DATABASE $database OWNER TO owner; ALTER DATABASE $database SET search_path = public, muid");
+	my $script = $name eq 'sql' ? slurp_file("$source/portable/muid.sql") : 'CREATE EXTENSION muid';
+	return sql($node, "SET ROLE owner; SET client_min_messages = warning; $script", $database);
+}
+
+# A plain cluster, started, with the extension created.
 sub start_muid
 {
 	my @arguments = @_;
@@ -84,6 +112,38 @@ sub start_psql
 	return IPC::Run::start(
 		[ 'psql', '-Xq', '-v', 'ON_ERROR_STOP=1', '-d', $node->connstr($database // 'postgres'), '-c', $query ],
 		'>', '/dev/null');
+}
+
+# pgbench in the background; "finish" on the result tells if it succeeded.
+sub start_pgbench
+{
+	my ($connection, $script, @options) = @_;
+	my $file = PostgreSQL::Test::Utils::tempdir() . '/script';
+	append_to_file($file, $script);
+	return IPC::Run::start([ 'pgbench', '-n', '-f', $file, @options, $connection ]);
+}
+
+# Runs "make installcheck" with these arguments, and checks each result.
+sub run_regress
+{
+	my ($node, $name, $options, @arguments) = @_;
+	my $output = "$ENV{TESTLOGDIR}/$name";
+	mkdir $output;
+	local $ENV{PGPORT} = $node->port;
+	my ($report, $errors) = run_command(
+		[
+			'make', '-s', '-C', $source, 'PG_CONFIG=pg_config',
+			"EXTRA_REGRESS_OPTS=--outputdir=$output $options", @arguments, 'installcheck'
+		]);
+	like($report, qr/All \d+ tests passed/, "$name: make installcheck") or diag $errors;
+
+	for my $file (glob "$output/results/*.out")
+	{
+		my $test = basename($file, '.out');
+		my ($diff) = run_command([ 'diff', '-uN', "$source/expected/$test.out", $file ]);
+		ok($diff eq q(), "$name: $test") or diag $diff;
+	}
+	return;
 }
 
 # For tests that set a clock.
@@ -175,7 +235,7 @@ sub install_muid
 	my @archive =
 	  $commit
 	  ? ('git', '-C', $source, 'archive', $commit)
-	  : ('tar', '-C', $source, '--exclude=*.o', '-cf', q(-), 'Makefile', 'src', map { s{.*/}{}r } glob "'$source'/muid{.control,--*}");
+	  : ('tar', '-C', $source, '--exclude=*.o', '-cf', q(-), 'Makefile', 'src', 'portable', map { s{.*/}{}r } glob "'$source'/muid{.control,--*}");
 	delete local $ENV{MAKEFLAGS};
 	IPC::Run::run(\@archive, q(|), [ 'tar', '-C', $build, '-xf', q(-) ]) or croak 'could not copy the source';
 	system_or_bail('make', '-s', '-C', $build, "PG_CONFIG=$installation/bin/pg_config", 'with_llvm=no', 'install');

@@ -11,7 +11,7 @@ need_faketime();
 my $node = new_node('main', "timezone = 'Asia/Kathmandu'");
 set_clock($node, '2026-01-01 00:00:00');
 start_node($node);
-sql($node, 'CREATE EXTENSION muid; CREATE ROLE owner; GRANT CREATE ON SCHEMA public TO owner');
+add_edition($node, $edition);
 
 sub as_owner
 {
@@ -95,20 +95,23 @@ my $guarded = <<~"SQL";
 	$rows
 	CREATE INDEX ON log (length(line));
 	SQL
-my $watched = <<~'SQL';
-	CREATE TABLE refs (id muid REFERENCES log ON DELETE CASCADE);
-	INSERT INTO refs SELECT id FROM log;
-	CREATE OR REPLACE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE $$fired$$; END';
-	CREATE TRIGGER each_row BEFORE INSERT OR DELETE ON log FOR EACH ROW EXECUTE FUNCTION fail();
-	CREATE TRIGGER once AFTER INSERT OR DELETE ON rest EXECUTE FUNCTION fail();
-	ALTER TABLE log ENABLE ALWAYS TRIGGER each_row;
-	ALTER TABLE rest ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-	SQL
+as_owner(q{CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE $$fired$$; END'});
+my @watchers = (
+	'CREATE TABLE refs (id muid REFERENCES log ON DELETE CASCADE); INSERT INTO refs SELECT id FROM log;',
+	'CREATE TRIGGER each_row BEFORE INSERT OR DELETE ON log FOR EACH ROW EXECUTE FUNCTION fail();'
+	  . 'ALTER TABLE log ENABLE ALWAYS TRIGGER each_row;',
+	'CREATE TRIGGER once AFTER INSERT OR DELETE ON rest EXECUTE FUNCTION fail();',
+	'CREATE RULE stay AS ON DELETE TO rest DO INSTEAD NOTHING;',
+	'ALTER TABLE rest ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;');
+
+# The SQL edition cannot get past those, and refuses instead.
+my $past_watchers = $edition eq 'extension';
 my $digest = q{SELECT count(*), md5(string_agg(id || line, '' ORDER BY id)) FROM log};
 my $filled = 'created log_2026_01, filled log_2026_01, created log_2026_02, filled log_2026_02, created log_2026_03';
-new_log($guarded . $watched);
+new_log($guarded . 'CREATE TRIGGER above BEFORE INSERT OR DELETE ON log EXECUTE FUNCTION fail();' . ($past_watchers ? "@watchers" : q()));
 my $before = sql($node, $digest);
 is(maintain('2026-01-10 00:00', q('1 month', '2 months')), $filled, 'rows are moved');
+as_owner($watchers[0]) if !$past_watchers;
 is(sql($node, "VACUUM rest; $digest"), $before, 'whole');
 is(sql($node, q{SET enable_seqscan = off; SELECT string_agg(log.tableoid::regclass::text, ' ' ORDER BY id) FROM refs JOIN log USING (id)}),
 	'rest log_2026_01 log_2026_01 log_2026_02 rest', 'to their partitions and indexes, and still referred to');
@@ -126,7 +129,8 @@ set_clock($node, '+0');
 new_log('CREATE TABLE rest PARTITION OF log DEFAULT');
 my $writer = $node->background_psql('postgres');
 $writer->query_safe('BEGIN; INSERT INTO log VALUES (gen_muid())');
-my $call = start_psql($node, q{BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT muid_maintain_partitions('log', '1 year', '1 day'); COMMIT});
+my $level = $edition eq 'sql' ? 'READ COMMITTED' : 'REPEATABLE READ';
+my $call = start_psql($node, "BEGIN ISOLATION LEVEL $level; SELECT muid_maintain_partitions('log', '1 year', '1 day'); COMMIT");
 wait_for($node, 'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted');
 $writer->query_safe('COMMIT; BEGIN');
 ok($call->finish, 'a call waits for a writer');
@@ -136,6 +140,7 @@ $writer->quit;
 
 set_clock($node, '2026-01-10 00:00:00');
 for my $case (
+	(map { [ "$with_default $_", qr/55000: cannot move/ ] } $past_watchers ? () : @watchers),
 	[ "$with_default CREATE TABLE refs (id muid REFERENCES rest)", qr/55000: cannot move .*refs_id_fkey/s ],
 	[ "$with_default ALTER TABLE log ADD CONSTRAINT short CHECK (line < '') NOT VALID", qr/55000: cannot move .*"short"/s ],
 	[ "CREATE TABLE rest PARTITION OF log DEFAULT PARTITION BY LIST (id); CREATE TABLE leaf PARTITION OF rest DEFAULT; $rows",
@@ -144,7 +149,7 @@ for my $case (
 {
 	my ($setup, $error) = @{$case};
 	new_log($setup);
-	like(sql_error($node, q{SELECT muid_maintain_partitions('log', '1 month', '1 month')}), $error, "refuses with $error");
+	like(sql_error($node, q{SET ROLE owner; SELECT muid_maintain_partitions('log', '1 month', '1 month')}), $error, "refuses with $error");
 	is(sql($node, $digest) . bounds(), $before, 'and changes nothing');
 }
 

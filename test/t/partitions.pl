@@ -6,15 +6,18 @@ use warnings;
 use MuidTest;
 use Test::More;
 
-my $node = start_muid('partitions');
+my $node = new_node('partitions');
+$node->start;
+add_edition($node, $edition);
 sql($node, 'CREATE TABLE log (id muid) PARTITION BY RANGE (id)');
 my $add = q{SELECT count(*) FROM muid_add_partitions('log', '2026-01-01', '2027-01-01', '1 month')};
 
 # A lock holds both runs up, with their snapshots, and lets them go together.
 my $writer = $node->background_psql('postgres');
 $writer->query_safe('BEGIN; LOCK log');
+my $level = $edition eq 'sql' ? 'READ COMMITTED' : 'REPEATABLE READ';
 my @runs = map {
-	start_psql($node, "BEGIN ISOLATION LEVEL REPEATABLE READ; CREATE TABLE added_$_ AS $add; COMMIT")
+	start_psql($node, "BEGIN ISOLATION LEVEL $level; CREATE TABLE added_$_ AS $add; COMMIT")
 } 1, 2;
 wait_for($node, 'SELECT count(*) = 2 FROM pg_locks WHERE NOT granted');
 $writer->query_safe('COMMIT');

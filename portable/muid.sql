@@ -1,0 +1,826 @@
+-- muid for hosts that allow no C extension; see docs/editions.md.
+--
+-- Run this as the database's owner, and add "muid" to the end of search_path.
+-- It creates objects in the schema muid only.  Run a later version of it to
+-- upgrade, also under load.  It is one statement, so it takes effect whole or
+-- not at all.  Names that begin with an underscore are not for applications.
+--
+-- Each nanosecond has 65,536 ids.  Their number, counted from 1970, is called
+-- a slot here.  An id is its slot followed by a 16-bit checksum, in base 62.
+
+DO $install$
+DECLARE
+    version CONSTANT pg_catalog.text := '1.1';
+    old_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
+    old_functions pg_catalog.oid[];
+    fresh boolean;
+    item record;
+BEGIN
+PERFORM pg_catalog.set_config('search_path', 'muid, pg_temp', true);
+PERFORM pg_advisory_xact_lock(x'6D756964'::int); -- "muid": two runs take turns
+
+IF EXISTS (SELECT FROM pg_extension WHERE extname = 'muid') THEN
+    RAISE duplicate_object USING MESSAGE = 'this database has the muid extension',
+        DETAIL = 'The SQL edition has the same names, so the two would hide each other.';
+ELSIF to_regnamespace('muid') IS NULL THEN
+    CREATE SCHEMA muid;
+ELSIF NOT pg_has_role((SELECT nspowner FROM pg_namespace WHERE nspname = 'muid'), 'USAGE') THEN
+    RAISE insufficient_privilege USING MESSAGE = 'must be owner of schema muid';
+END IF;
+
+old_functions := array(SELECT oid FROM pg_proc WHERE pronamespace = 'muid'::regnamespace);
+fresh := to_regprocedure('muid_sql_version()') IS NULL;
+IF NOT fresh THEN
+    IF string_to_array(muid_sql_version(), '.')::int[] > string_to_array(version, '.')::int[] THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE =
+            format('muid %s is installed, which is newer than this file''s %s', muid_sql_version(), version);
+    END IF;
+ELSE
+    CREATE DOMAIN muid AS text COLLATE "C";
+
+    -- A result takes its argument's collation, so text arguments have this type.
+    CREATE DOMAIN muid_source AS text COLLATE "C";
+
+    -- The latest id's nanosecond, less 2^63.
+    CREATE SEQUENCE _latest MINVALUE -9223372036854775808;
+
+    -- Any role could hold an advisory lock, but only the owner can lock this.
+    CREATE VIEW _turn AS SELECT;
+
+    CREATE SEQUENCE _backfill MINVALUE 0 MAXVALUE 65535999 CYCLE;
+    PERFORM setval('_backfill', abs(uuid_hash(gen_random_uuid()) % 65536000));
+END IF;
+
+EXECUTE format('CREATE OR REPLACE FUNCTION muid_sql_version() RETURNS text
+                STABLE PARALLEL SAFE RETURN %L', version);
+
+--
+-- The format.  Loops work on bigint, which is several times faster than numeric.
+--
+
+-- CRC-16/CCITT-FALSE of a slot's ten bytes.
+CREATE OR REPLACE FUNCTION _checksum(slot numeric) RETURNS bigint
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    half bigint;
+    crc bigint := 65535;
+BEGIN
+    FOREACH half IN ARRAY ARRAY[div(slot, 1099511627776), slot % 1099511627776]::bigint[] LOOP
+        -- The quotient of 40 bits by x^16 + x^12 + x^5 + 1, and then the remainder.
+        crc := half # (crc << 24);
+        crc := crc # (crc >> 4) # (crc >> 11) # (crc >> 16);
+        crc := crc # (crc >> 8) # (crc >> 22) # (crc >> 32);
+        crc := crc # (crc >> 16) # (crc >> 32);
+        crc := (crc # (crc << 5) # (crc << 12)) & 65535;
+    END LOOP;
+    RETURN crc;
+END $$;
+
+-- The id at a slot, or null if there is none.
+CREATE OR REPLACE FUNCTION _id(slot numeric) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    digits CONSTANT bytea := '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
+    id bytea := '0000000000000000';
+    number numeric;
+    high bigint;
+    low bigint;
+BEGIN
+    IF slot NOT BETWEEN 0 AND 727423121747185263828480 THEN
+        RETURN NULL;
+    END IF;
+    number := slot * 65536 + muid._checksum(slot);
+    high := div(number, 218340105584896); -- 62^8
+    low := number % 218340105584896;
+    FOR i IN REVERSE 7..0 LOOP
+        id := set_byte(set_byte(id, i, get_byte(digits, (high % 62)::int)), i + 8, get_byte(digits, (low % 62)::int));
+        high := high / 62;
+        low := low / 62;
+    END LOOP;
+    RETURN encode(id, 'escape');
+END $$;
+
+-- What 16 characters of base 62 stand for.
+CREATE OR REPLACE FUNCTION _number(id text) RETURNS numeric
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    digits CONSTANT bytea := '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
+    bytes CONSTANT bytea := decode(id, 'escape');
+    high bigint := 0;
+    low bigint := 0;
+BEGIN
+    FOR i IN 1..8 LOOP
+        high := high * 62 + position(substr(bytes, i, 1) IN digits) - 1;
+        low := low * 62 + position(substr(bytes, i + 8, 1) IN digits) - 1;
+    END LOOP;
+    RETURN high * 218340105584896::numeric + low;
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_is_valid(muid_source) RETURNS boolean
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    number numeric;
+BEGIN
+    IF octet_length($1) <> 16 OR $1 ~ '[^0-9A-Za-z]' COLLATE "C" THEN
+        RETURN false;
+    END IF;
+    number := muid._number($1);
+    RETURN number % 65536 = muid._checksum(div(number, 65536));
+END $$;
+
+-- Why a text is not "width" characters of an alphabet; null if it is.
+CREATE OR REPLACE FUNCTION _flaw(input muid_source, what text, width int, alphabet text, skipped int = 0)
+RETURNS text IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    head CONSTANT text := left(input, 64);
+    rest CONSTANT text := regexp_replace(head, format('^[%s]*', alphabet), '', 'i');
+BEGIN
+    RETURN CASE
+        WHEN octet_length(input) = width AND rest = '' THEN NULL
+        WHEN head ~ E'^\\uFEFF' THEN 'The text begins with a byte-order mark.'
+        WHEN head ~ '^[[:space:]]' THEN 'The text begins with whitespace.'
+        WHEN octet_length(input) > 64 THEN format('The length is over 64 bytes, but %s has %s characters.', what, width)
+        WHEN head ~ '[[:space:]]$' THEN 'The text ends with whitespace.'
+        WHEN head ~* '^[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}$' THEN 'The text looks like a UUID.'
+        WHEN head ~ '^([0-9]{4}(-[0-9]{2}){2}|([0-9]{2}[./]){2}[0-9]{4})' THEN 'The text looks like a time.'
+        WHEN head ^@ E'\\x' THEN 'The text looks like bytea.'
+        WHEN rest <> '' THEN format('The %scharacter "%s" at position %s is not one of [%s].',
+            CASE WHEN rest !~ '^[[:ascii:]]' THEN 'non-ASCII ' END, left(rest, 1),
+            skipped + length(head) - length(rest) + 1, alphabet)
+        ELSE format('The length is %s, but %s has %s characters.', length(input), what, width)
+    END;
+END $$;
+
+-- Raises 22P02 if there is a flaw.
+CREATE OR REPLACE FUNCTION _refuse(kind text, input text, flaw text) RETURNS boolean
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE invalid_text_representation USING DETAIL = flaw, MESSAGE =
+        format('invalid %s: "%s%s"', kind, left(input, 64), CASE WHEN length(left(input, 65)) > 64 THEN '...' END);
+END $$;
+
+-- A constraint cannot change once the type is in an array column, but this can.
+CREATE OR REPLACE FUNCTION _check(id muid_source) RETURNS boolean
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    IF muid.muid_is_valid(id) THEN
+        RETURN true;
+    END IF;
+    RETURN muid._refuse('input syntax for type muid', id, coalesce(
+        muid._flaw(id, 'a muid', 16, '0-9A-Za-z'),
+        'The checksum does not match.' || CASE
+            WHEN (id = lower(id)) = (id = upper(id)) THEN ''
+            ELSE format('  All letters are in %s case, but a muid is case-sensitive.',
+                        CASE WHEN id = lower(id) THEN 'lower' ELSE 'upper' END) END));
+END $$;
+
+IF fresh THEN
+    ALTER DOMAIN muid ADD CONSTRAINT valid CHECK (_check(VALUE));
+    COMMENT ON DOMAIN muid IS 'time-ordered, checksummed id of 16 characters';
+END IF;
+
+CREATE OR REPLACE FUNCTION muid_or_null(muid_source) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE RETURN (CASE WHEN muid_is_valid($1) THEN $1 END)::muid;
+
+--
+-- Time
+--
+
+CREATE OR REPLACE FUNCTION _time(slot numeric) RETURNS timestamptz
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    -- Apart, both parts are exact in floating point.
+    RETURN to_timestamp(div(slot, 65536000000000)) + div(slot, 65536000) % 1000000 * interval '1 microsecond';
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_time(muid) RETURNS timestamptz
+IMMUTABLE STRICT PARALLEL SAFE RETURN _time(div(_number($1), 65536));
+
+CREATE OR REPLACE FUNCTION muid_min(timestamptz) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN muid._id(least(greatest(extract(epoch FROM $1) * 65536000000000, 0), 727423121747185263828480));
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_max(timestamptz) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN muid._id(least(greatest(extract(epoch FROM $1) * 65536000000000 + 65535999, 0), 727423121747185263828480));
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_at(timestamptz, slot bigint) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    IF slot NOT BETWEEN 0 AND 65535999 THEN
+        RAISE numeric_value_out_of_range USING MESSAGE = format('slot %s is out of range', slot),
+            DETAIL = 'A microsecond has slots 0 to 65535999.';
+    ELSIF $1 NOT BETWEEN 'epoch' AND '2321-09-25 13:06:13.925556+00' THEN
+        RAISE datetime_field_overflow USING MESSAGE = format('timestamp "%s" is out of range for type muid', $1),
+            DETAIL = 'Ids have times from 1970-01-01 00:00:00 UTC to 2321-09-25 13:06:13.925556 UTC.';
+    ELSIF $1 = '2321-09-25 13:06:13.925556+00' AND slot > 25812480 THEN
+        RAISE datetime_field_overflow USING MESSAGE = format('slot %s of timestamp "%s" is past the last muid', slot, $1);
+    END IF;
+    RETURN muid._id(extract(epoch FROM $1) * 65536000000000 + slot);
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_inspect(
+    muid, OUT created timestamptz, OUT unix_ns numeric, OUT discriminator integer, OUT checksum integer)
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    number CONSTANT numeric := muid._number($1);
+BEGIN
+    created := muid._time(div(number, 65536));
+    unix_ns := div(number, 4294967296);
+    discriminator := div(number, 65536) % 65536;
+    checksum := number % 65536;
+END $$;
+
+CREATE OR REPLACE FUNCTION make_muid(unix_ns numeric, discriminator integer) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    last CONSTANT int := CASE WHEN unix_ns = 11099595973925556393 THEN 56832 ELSE 65535 END;
+BEGIN
+    IF unix_ns NOT BETWEEN 0 AND 11099595973925556393 OR unix_ns <> trunc(unix_ns) THEN
+        RAISE numeric_value_out_of_range USING MESSAGE = 'nanosecond count is out of range for type muid',
+            DETAIL = 'It must be a whole number from 0 to 11099595973925556393.';
+    ELSIF discriminator NOT BETWEEN 0 AND last THEN
+        RAISE numeric_value_out_of_range USING MESSAGE = format('discriminator %s is out of range', discriminator),
+            DETAIL = format('It must be from 0 to %s.', last);
+    END IF;
+    RETURN muid._id(unix_ns * 65536 + discriminator);
+END $$;
+
+--
+-- The generator
+--
+
+-- One of a microsecond's slots.  random() would repeat after setseed().
+CREATE OR REPLACE FUNCTION _draw() RETURNS bigint
+PARALLEL SAFE RETURN abs(uuid_hash_extended(gen_random_uuid(), 0) % 65536000);
+
+CREATE OR REPLACE FUNCTION _clock() RETURNS numeric
+PARALLEL SAFE RETURN greatest(extract(epoch FROM clock_timestamp()), 0) * 1000000000;
+
+-- Takes the next nanosecond.  The lock is released by rolling its subtransaction
+-- back, which a cancel does too, and which does not undo setval().
+CREATE OR REPLACE FUNCTION _next() RETURNS numeric
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp LANGUAGE plpgsql AS $$
+DECLARE
+    draw CONSTANT bigint := muid._draw();
+    ns bigint := least(muid._clock() + (draw >> 16), 11099595973925556394) - 9223372036854775808;
+BEGIN
+    BEGIN
+        LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
+        ns := setval('muid._latest', greatest(ns, pg_sequence_last_value('muid._latest') + 1));
+        RAISE SQLSTATE 'MUID0';
+    EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+        RETURN (ns + 9223372036854775808) * 65536 + (draw & 65535);
+    END;
+END $$;
+
+-- A read-only transaction cannot use a sequence, so its session counts for itself.
+CREATE OR REPLACE FUNCTION _count(counter text, floor numeric) RETURNS numeric
+RETURN set_config(counter, greatest(nullif(current_setting(counter, true), '')::numeric + 1, floor)::text, false)::numeric;
+
+CREATE OR REPLACE FUNCTION gen_muid() RETURNS muid LANGUAGE plpgsql AS $$
+DECLARE
+    slot CONSTANT numeric := CASE current_setting('transaction_read_only')
+        WHEN 'off' THEN muid._next()
+        ELSE muid._count('muid_sql.microsecond', div(muid._clock(), 1000)) * 65536000 + muid._draw() END;
+BEGIN
+    IF slot > 727423121747185263828480 THEN
+        RAISE datetime_field_overflow USING MESSAGE = 'muid generator has reached the end of its range',
+            HINT = 'Correct the system clock if it is wrong, then call muid_generator_reset().';
+    END IF;
+    RETURN muid._id(slot);
+END $$;
+
+CREATE OR REPLACE FUNCTION gen_muid_at(timestamptz) RETURNS muid STRICT LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN muid.muid_at($1, CASE current_setting('transaction_read_only')
+        WHEN 'off' THEN nextval('muid._backfill')
+        ELSE muid._count('muid_sql.backfill', CASE WHEN current_setting('muid_sql.backfill', true) <> ''
+                                                   THEN 0 ELSE muid._draw() END)::bigint
+        END % CASE WHEN $1 = '2321-09-25 13:06:13.925556+00' THEN 25812481 ELSE 65536000 END);
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_generator_status(
+    OUT profile text, OUT node_id integer, OUT latest_time timestamptz, OUT lead interval)
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp LANGUAGE plpgsql AS $$
+BEGIN
+    profile := 'random';
+    latest_time := muid._time((pg_sequence_last_value('muid._latest') + 9223372036854775808) * 65536);
+    lead := greatest(latest_time - clock_timestamp(), '0');
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_generator_advance(muid) RETURNS void
+STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp LANGUAGE plpgsql AS $$
+BEGIN
+    LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
+    PERFORM setval('muid._latest', greatest(pg_sequence_last_value('muid._latest'),
+                                            ((muid.muid_inspect($1)).unix_ns - 9223372036854775808)::bigint));
+    RAISE SQLSTATE 'MUID0';
+EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_generator_reset() RETURNS void
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp LANGUAGE plpgsql AS $$
+BEGIN
+    LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
+    PERFORM setval('muid._latest', least(pg_sequence_last_value('muid._latest'),
+                                         muid._clock() + 999 - 9223372036854775808)::bigint);
+    RAISE SQLSTATE 'MUID0';
+EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+END $$;
+
+--
+-- Bytes, UUIDs and imports; docs/format.md has the mappings.
+--
+
+-- Digits of any base as a number.
+CREATE OR REPLACE FUNCTION _value(input muid_source, digits text = '0123456789abcdef') RETURNS numeric
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    number numeric := 0;
+BEGIN
+    FOR i IN 1..length(input) LOOP
+        number := number * length(digits) + (strpos(digits, substr(input, i, 1)) - 1);
+    END LOOP;
+    RETURN number;
+END $$;
+
+CREATE OR REPLACE FUNCTION _hex(number numeric, width int) RETURNS text
+IMMUTABLE STRICT PARALLEL SAFE RETURN lpad(to_hex(number::bigint), width, '0');
+
+CREATE OR REPLACE FUNCTION muid_send(muid) RETURNS bytea
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    number CONSTANT numeric := muid._number($1);
+BEGIN
+    RETURN decode(muid._hex(div(number, 281474976710656), 12) || muid._hex(number % 281474976710656, 12), 'hex');
+END $$;
+
+CREATE OR REPLACE FUNCTION _flaw(bytes bytea) RETURNS text IMMUTABLE STRICT PARALLEL SAFE RETURN CASE
+    WHEN length(bytes) <> 12 THEN 'The length is ' || length(bytes)::text || ', but a muid has 12 bytes.'
+    WHEN bytes >= decode('9a09afbae83050a9de010000', 'hex') THEN 'The value is above the range of muid.'
+    WHEN _checksum(_value(encode(substr(bytes, 1, 10), 'hex'))) <> _value(encode(substr(bytes, 11), 'hex'))
+        THEN 'The checksum does not match.' END;
+
+CREATE OR REPLACE FUNCTION muid_is_valid(bytea) RETURNS boolean
+IMMUTABLE STRICT PARALLEL SAFE RETURN _flaw($1) IS NULL;
+
+CREATE OR REPLACE FUNCTION bytea_to_muid(bytea) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    IF muid._flaw($1) IS NOT NULL THEN
+        RAISE invalid_binary_representation USING MESSAGE = 'invalid binary value for type muid', DETAIL = muid._flaw($1);
+    END IF;
+    RETURN muid._id(muid._value(encode(substr($1, 1, 10), 'hex')));
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_to_uuid(muid) RETURNS uuid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    slot CONSTANT numeric := div(muid._number($1), 65536);
+BEGIN
+    RETURN muid._hex(div(slot, 65536000000), 12) || '7' || muid._hex(div(slot % 65536000000, 16000000), 3)
+        || '8' || muid._hex(slot % 16000000, 15);
+END $$;
+
+-- The bits above the lowest "width" count units of time from an epoch, and
+-- the others choose one of that unit's slots.
+CREATE OR REPLACE FUNCTION _import(
+    kind text, source text, number numeric, width int, unit interval = '1 ms', epoch numeric = 0)
+RETURNS muid IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    slots CONSTANT numeric := extract(epoch FROM unit) * 65536000000000;
+    slot CONSTANT numeric := (epoch + div(number, 2.0 ^ width)) * slots + number % (2.0 ^ width) % slots;
+BEGIN
+    IF slot NOT BETWEEN 0 AND 727423121747185263828480 THEN
+        RAISE datetime_field_overflow USING
+            MESSAGE = format('time of %s "%s" is out of range for type muid', kind, source),
+            DETAIL = CASE WHEN slot < 0 THEN 'With this epoch, it is before 1970.'
+                          ELSE 'The last id has the time 2321-09-25 13:06:13.925556 UTC.' END;
+    END IF;
+    RETURN muid._id(slot);
+END $$;
+
+CREATE OR REPLACE FUNCTION _from_uuid(source uuid, exact boolean) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    hex CONSTANT text := replace(source::text, '-', '');
+    rand_b CONSTANT numeric := muid._value(right(hex, 16)) % 4611686018427387904;
+    flaw CONSTANT text := CASE
+        WHEN substr(hex, 13, 1) <> '7' THEN format('The UUID has version %s, not 7.', muid._value(substr(hex, 13, 1)))
+        WHEN strpos('89ab', substr(hex, 17, 1)) = 0 THEN 'The UUID''s variant is not that of RFC 9562.'
+        WHEN exact AND rand_b >= 16000000 THEN 'The UUID was not made from a muid, and has more bits than one can keep.' END;
+BEGIN
+    IF flaw IS NOT NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('cannot convert UUID "%s" to type muid', source), DETAIL = flaw;
+    END IF;
+    RETURN muid._import('UUID', source::text, muid._value(left(hex, 12)) * 2.0 ^ 36
+                        + muid._value(substr(hex, 14, 3)) * 16000000 + rand_b % 16000000, 36);
+END $$;
+
+CREATE OR REPLACE FUNCTION uuid_to_muid(uuid) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE RETURN _from_uuid($1, true);
+
+CREATE OR REPLACE FUNCTION muid_from_uuid(uuid) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE RETURN _from_uuid($1, false);
+
+CREATE OR REPLACE FUNCTION muid_from_ulid(uuid) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE RETURN _import('ULID', $1::text, _value(replace($1::text, '-', '')), 80);
+
+CREATE OR REPLACE FUNCTION _from_ulid(kind text, what text, source muid_source, skipped int) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    ulid CONSTANT text := substr(source, skipped + 1, 65);
+BEGIN
+    PERFORM muid._refuse(kind, source, coalesce(
+        muid._flaw(ulid, what, 26, '0-9A-HJKMNP-TV-Z', skipped),
+        CASE WHEN ulid >= '8' THEN format('The first character%s is above "7", so the value overflows 128 bits.',
+                                          CASE WHEN skipped > 0 THEN ' after the prefix' END) END));
+    RETURN muid._import(kind, source, muid._value(lower(ulid), '0123456789abcdefghjkmnpqrstvwxyz'), 80);
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_from_ulid(muid_source) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE RETURN _from_ulid('ULID', 'a ULID', $1, 0);
+
+CREATE OR REPLACE FUNCTION muid_from_typeid(muid_source) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+DECLARE
+    prefix CONSTANT text := coalesce(substring(left($1, 64) FROM '.*_'), '');
+BEGIN
+    PERFORM muid._refuse('TypeID', $1, coalesce(
+        CASE WHEN octet_length($1) > 90 AND left(right($1, 27), 1) = '_' THEN 'The prefix is longer than 63 characters.' END,
+        muid._flaw(prefix, 'a prefix', octet_length(prefix), 'a-z_'),
+        CASE WHEN prefix ~ '^_|__$' THEN 'The prefix must begin and end with a letter.' END));
+    RETURN muid._from_ulid('TypeID', 'a TypeID without its prefix', $1, length(prefix));
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_from_objectid(muid_source) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM muid._refuse('ObjectId', $1, muid._flaw($1, 'an ObjectId', 24, '0-9a-f'));
+    RETURN muid._import('ObjectId', $1, muid._value(lower($1)), 64, '1 s');
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_from_ksuid(muid_source) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM muid._refuse('KSUID', $1, coalesce(muid._flaw($1, 'a KSUID', 27, '0-9A-Za-z'),
+        CASE WHEN $1 > 'aWgEPTl1tmebfsQzFP4bxwgy80V' THEN 'The value overflows 160 bits.' END));
+    RETURN muid._import('KSUID', $1, muid._value($1, '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz'),
+                        128, '1 s', 1400000000);
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_from_xid(muid_source) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM muid._refuse('xid', $1, coalesce(muid._flaw($1, 'an xid', 20, '0-9a-v'),
+        CASE WHEN $1 !~* '[0g]$' THEN 'The last character must be "0" or "g", whose padding bits are zero.' END));
+    RETURN muid._import('xid', $1, div(muid._value(lower($1), '0123456789abcdefghijklmnopqrstuv'), 16), 64, '1 s');
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_from_kid(muid_source) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM muid._refuse('kid', $1, muid._flaw($1, 'a kid', 16, '0-9b-hj-np-tv-z'));
+    RETURN muid._import('kid', $1, muid._value(lower($1), '0123456789bcdefghjklmnpqrstvwxyz'), 32);
+END $$;
+
+CREATE OR REPLACE FUNCTION _from_smolid(source text, number numeric) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM muid._refuse('smolid', source, 'The version is ' || nullif(div(number, 2097152) % 4, 1) || ', not 1.');
+    RETURN muid._import('smolid', source, number, 23, '1 ms', 1735707600000);
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_from_smolid(bigint) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE RETURN _from_smolid($1::text, _value(to_hex($1)));
+
+CREATE OR REPLACE FUNCTION muid_from_smolid(muid_source) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM muid._refuse('smolid', $1, coalesce(muid._flaw($1, 'a smolid', 13, 'a-z2-7'),
+        CASE WHEN $1 !~* '[acegikmoqsuwy246]$' THEN 'The padding bit in the last character is not zero.' END));
+    RETURN muid._from_smolid($1, div(muid._value(lower($1), 'abcdefghijklmnopqrstuvwxyz234567'), 2));
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_from_snowflake(id bigint, epoch timestamptz) RETURNS muid
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM muid._refuse('Snowflake', id::text, CASE WHEN id < 0 THEN 'The number is negative.' END);
+    RETURN muid._import('Snowflake', id::text, id, 22, '1 ms', floor(extract(epoch FROM epoch) * 1000));
+END $$;
+
+--
+-- Partitions; docs/partitions.md describes them.
+--
+
+-- The partition key's name.
+CREATE OR REPLACE FUNCTION _key(parent regclass, must_own boolean) RETURNS name STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    class pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
+    key name;
+BEGIN
+    WITH RECURSIVE domains (type) AS (
+        SELECT 'muid.muid'::regtype::oid UNION SELECT oid FROM pg_type JOIN domains ON typbasetype = type)
+    SELECT attname INTO key
+    FROM pg_partitioned_table JOIN pg_attribute ON (attrelid, attnum) = (partrelid, partattrs[0])
+    WHERE partrelid = parent AND partstrat = 'r' AND partnatts = 1
+      AND partcollation[0] = '"C"'::regcollation AND atttypid IN (TABLE domains);
+    IF class.oid IS NULL THEN
+        RAISE undefined_table USING MESSAGE = format('relation with OID %s does not exist', parent);
+    ELSIF must_own AND NOT pg_has_role(class.relowner, 'USAGE') THEN
+        RAISE insufficient_privilege USING MESSAGE = format('must be owner of table %s', class.relname);
+    ELSIF key IS NULL THEN
+        RAISE wrong_object_type USING MESSAGE =
+            format('"%s" is not a table partitioned by range on one muid column', class.relname);
+    END IF;
+    RETURN key;
+END $$;
+
+-- Bounds as ids and as times, in order.  MINVALUE is '' and MAXVALUE is '~'.
+-- Given no table, pg_get_expr() locks none.
+CREATE OR REPLACE FUNCTION _ranges(parent regclass)
+RETURNS TABLE (partition regclass, low muid_source, high muid_source, since timestamptz, until timestamptz)
+STABLE LANGUAGE sql AS $$
+    SELECT oid, low, high,
+           CASE low WHEN '' THEN '-infinity' ELSE muid.muid_time(low) END,
+           CASE high WHEN '~' THEN 'infinity' ELSE muid.muid_time(high) END
+    FROM pg_inherits JOIN pg_class ON oid = inhrelid,
+         regexp_match(pg_get_expr(relpartbound, 0), '[(]''?(.*?)''?[)] TO [(]''?(.*?)''?[)]') AS bound,
+         LATERAL (SELECT CASE bound[1] WHEN 'MINVALUE' THEN '' ELSE bound[1] END COLLATE "C",
+                         CASE bound[2] WHEN 'MAXVALUE' THEN '~' ELSE bound[2] END) AS ids (low, high)
+    WHERE inhparent = parent ORDER BY low
+$$;
+
+CREATE OR REPLACE FUNCTION muid_partitions(parent regclass)
+RETURNS TABLE (partition regclass, since timestamptz, until timestamptz) STRICT ROWS 100 LANGUAGE sql AS $$
+    SELECT muid._key(parent, false);
+    SELECT partition, since, until FROM muid._ranges(parent);
+$$;
+
+CREATE OR REPLACE FUNCTION _limit(partitions bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF partitions > 10000 THEN
+        RAISE program_limit_exceeded USING MESSAGE = 'cannot add more than 10000 partitions at once',
+            HINT = 'Use a longer step or a shorter period.';
+    END IF;
+END $$;
+
+-- Creates a partition, named after its start to the finest unit that it or the step uses.
+CREATE OR REPLACE FUNCTION _create(parent regclass, low muid, high muid, step interval) RETURNS regclass
+LANGUAGE plpgsql AS $$
+DECLARE
+    class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
+    start CONSTANT timestamp := muid.muid_time(low);
+    label CONSTANT text := to_char(start, coalesce(
+        (SELECT max(pattern COLLATE "C")
+         FROM (VALUES ('second', '_YYYY_MM_DD_HH24MISS_US'), ('minute', '_YYYY_MM_DD_HH24MISS'),
+                      ('day', '_YYYY_MM_DD_HH24MI'), ('month', '_YYYY_MM_DD')) AS finer_than (unit, pattern)
+         WHERE date_trunc(unit, start) <> start OR date_trunc(unit, step)::text <> step::text), '_YYYY_MM'));
+    suffix text := label;
+    prefix text := class.relname;
+    name text;
+    pass int := 1;
+BEGIN
+    LOOP
+        WHILE octet_length(prefix || suffix) > 63 LOOP
+            prefix := left(prefix, -1);
+        END LOOP;
+        name := format('%s.%I', class.relnamespace::regnamespace, prefix || suffix);
+        EXIT WHEN to_regclass(name) IS NULL AND to_regtype(name) IS NULL;
+        pass := pass + 1;
+        suffix := label || '_v' || pass;
+    END LOOP;
+    EXECUTE format('CREATE TABLE %s PARTITION OF %s FOR VALUES FROM (%L) TO (%L)', name, parent, low, high);
+    RETURN name;
+END $$;
+
+CREATE OR REPLACE FUNCTION muid_add_partitions(parent regclass, since timestamptz, until timestamptz, step interval)
+RETURNS SETOF regclass STRICT ROWS 10 LANGUAGE plpgsql AS $$
+DECLARE
+    bounds muid.muid[] := ARRAY[muid.muid_at(since, 0)];
+    bound timestamptz := since;
+    locked boolean := false;
+    range record;
+BEGIN
+    IF muid.muid_at(until, 0) < bounds[1] THEN
+        RAISE invalid_parameter_value USING MESSAGE = '"until" must not be before "since"';
+    END IF;
+    WHILE bound < until LOOP
+        IF since + step * cardinality(bounds) <= bound THEN
+            RAISE invalid_parameter_value USING MESSAGE = format('step does not advance the time from "%s"', bound);
+        END IF;
+        PERFORM muid._limit(cardinality(bounds));
+        bound := since + step * cardinality(bounds);
+        bounds[cardinality(bounds) + 1] := muid.muid_at(bound, 0);
+    END LOOP;
+    PERFORM muid._key(parent, true);
+
+    -- With nothing to create, take no lock; else look again once we have it.
+    <<again>> LOOP
+        FOR range IN
+            SELECT new.*, old.partition, old.since, old.until, old.low = new.low AND old.high = new.high AS same
+            FROM unnest(trim_array(bounds, 1), bounds[2:]) AS new (low, high)
+            LEFT JOIN muid._ranges(parent) old ON old.low < new.high AND new.low < old.high
+            ORDER BY same, new.low, old.low
+        LOOP
+            CONTINUE WHEN range.same;
+            IF range.partition IS NOT NULL THEN
+                RAISE invalid_object_definition USING
+                    MESSAGE = format('range [%s, %s) would overlap partition "%s"',
+                                     muid.muid_time(range.low), muid.muid_time(range.high), range.partition),
+                    DETAIL = format('That partition covers [%s, %s).', range.since, range.until),
+                    HINT = 'Start at one of its bounds, with the step and time zone that made it.';
+            ELSIF NOT locked THEN
+                EXECUTE format('LOCK ONLY %s', parent);
+                locked := true;
+                CONTINUE again;
+            END IF;
+            RETURN NEXT muid._create(parent, range.low, range.high, step);
+        END LOOP;
+        RETURN;
+    END LOOP;
+END $$;
+
+-- The calendar step that an instant lies in.  Each bound is converted from
+-- local time on its own, so a day without a midnight does not move the next.
+CREATE OR REPLACE FUNCTION _step(step interval, instant timestamptz, OUT since timestamptz, OUT until timestamptz)
+STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    months CONSTANT int := extract(year FROM step) * 12 + extract(month FROM step);
+    local timestamp := instant;
+BEGIN
+    local := CASE WHEN months = 0 THEN date_bin(step, local, '2000-01-03') ELSE date_trunc('month', local)
+        - (extract(year FROM local) * 12 + extract(month FROM local) - 1) % months * interval '1 month' END;
+    WHILE local > instant LOOP
+        local := local - step;
+    END LOOP;
+    WHILE local + step <= instant LOOP
+        local := local + step;
+    END LOOP;
+    since := local;
+    until := local + step;
+END $$;
+
+-- The ranges that are missing up to the horizon, from where those that have begun end.
+CREATE OR REPLACE FUNCTION _missing(parent regclass, step interval, horizon timestamptz, cutoff timestamptz,
+                                    OUT lows muid[], OUT highs muid[])
+STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    bound muid.muid_source := (SELECT max(high) FROM muid._ranges(parent) WHERE since <= now());
+    old record;
+BEGIN
+    IF bound IS NULL THEN
+        bound := muid.muid_min((muid._step(step, now())).since);
+    ELSIF isfinite(cutoff) AND (SELECT partdefid = 0 FROM pg_partitioned_table WHERE partrelid = parent) THEN
+        bound := greatest(bound, muid.muid_min((muid._step(step, greatest(cutoff, 'epoch'))).since));
+    END IF;
+    FOR old IN SELECT low, high FROM muid._ranges(parent) WHERE low IS NOT NULL UNION SELECT '~', '~' ORDER BY 1 LOOP
+        WHILE bound < old.low AND bound <= muid.muid_max(horizon) LOOP
+            lows := lows || bound::muid.muid;
+            bound := least(old.low, muid.muid_at((muid._step(step, muid.muid_time(bound))).until, 0));
+            highs := highs || bound::muid.muid;
+            PERFORM muid._limit(cardinality(lows));
+        END LOOP;
+        bound := greatest(bound, old.high);
+    END LOOP;
+END $$;
+
+-- Why moving rows out of a default partition could be noticed; null if it cannot.
+CREATE OR REPLACE FUNCTION _obstacle(parent regclass, rest regclass) RETURNS text STABLE LANGUAGE sql AS $$
+    SELECT 'It is a foreign or a partitioned table.' FROM pg_class WHERE oid = rest AND relkind <> 'r'
+    UNION ALL SELECT format('Foreign key "%s" refers to them.', conname) FROM pg_constraint WHERE confrelid = rest
+    UNION ALL SELECT format('Constraint "%s" is not validated, but would count as valid for a new partition.', conname)
+        FROM pg_constraint WHERE conrelid = parent AND NOT convalidated
+    UNION ALL SELECT format('Trigger "%s" could fire.', tgname)
+        FROM pg_trigger WHERE tgrelid = rest AND NOT tgisinternal AND tgtype & 12 <> 0 -- INSERT or DELETE
+    UNION ALL SELECT 'Row-level security may hide some.' WHERE row_security_active(rest)
+    UNION ALL SELECT format('Rule "%s" could apply.', rulename) FROM pg_rewrite WHERE ev_class = rest
+    UNION ALL SELECT 'It is published, so subscribers would see the rows deleted and inserted.'
+        FROM pg_publication_tables WHERE (schemaname, tablename) IN (
+            SELECT nspname, relname FROM pg_partition_ancestors(rest)
+            JOIN pg_class c ON c.oid = relid JOIN pg_namespace n ON n.oid = relnamespace)
+$$;
+
+CREATE OR REPLACE FUNCTION muid_maintain_partitions(
+    parent regclass, step interval, ahead interval, keep interval DEFAULT NULL, zone text DEFAULT 'UTC')
+RETURNS TABLE (partition text, action text) ROWS 10
+SET timezone = 'UTC' LANGUAGE plpgsql AS $$
+DECLARE
+    key name;
+    cutoff timestamptz;
+    missing record;
+    rest regclass;
+    columns text;
+    waiting boolean;
+    moved bigint;
+    old record;
+BEGIN
+    IF num_nulls(parent, step, ahead, zone) > 0 THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'only "keep" may be null';
+    END IF;
+    key := muid._key(parent, true);
+    PERFORM set_config('timezone', zone, true);
+    cutoff := coalesce(now() - keep, '-infinity');
+    IF date_trunc('day', step) = '0' THEN
+        step := justify_hours(step);
+    END IF;
+    IF step NOT BETWEEN '1 second' AND '36525 days' OR NOT (
+        step::text = date_trunc('month', step)::text AND step <= '100 years'
+        OR step::text = make_interval(days => extract(day FROM step)::int)::text
+        OR date_trunc('day', step)::text = interval '0'::text AND 86400 % extract(epoch FROM step) = 0)
+    THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'step does not follow the calendar', DETAIL =
+            'It must be whole months or whole days, up to 100 years, or divide a day into equal parts of at least a second.';
+    ELSIF now() + ahead < now() THEN
+        RAISE invalid_parameter_value USING MESSAGE = '"ahead" must not be negative';
+    ELSIF cutoff >= now() THEN
+        RAISE invalid_parameter_value USING MESSAGE = '"keep" must be positive', HINT = 'To drop nothing, leave it out.';
+    END IF;
+    PERFORM muid.muid_at(now() + ahead, 0);
+
+    IF (muid._missing(parent, step, now() + ahead, cutoff)).lows IS NULL
+       AND NOT EXISTS (SELECT FROM muid._ranges(parent) WHERE high <= muid.muid_min(cutoff) AND until <= cutoff) THEN
+        RETURN;
+    END IF;
+    EXECUTE format('LOCK %s', parent);
+    missing := muid._missing(parent, step, now() + ahead, cutoff);
+
+    -- Rows of the new ranges wait in a temporary table while those are created.
+    rest := (SELECT nullif(partdefid, 0) FROM pg_partitioned_table WHERE partrelid = parent);
+    IF rest IS NOT NULL THEN
+        EXECUTE format('SELECT true FROM %s WHERE %I >= $1 AND %2$I < $2 LIMIT 1', rest, key)
+        INTO waiting USING missing.lows[1], missing.highs[cardinality(missing.highs)];
+    END IF;
+    waiting := waiting OR row_security_active(rest) AND missing.lows IS NOT NULL;
+    IF waiting AND muid._obstacle(parent, rest) IS NOT NULL THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('cannot move rows out of default partition "%s"', rest), DETAIL = muid._obstacle(parent, rest),
+            HINT = 'Take the rows that belong in new partitions out of it yourself.';
+    ELSIF waiting THEN
+        columns := (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+                    WHERE attrelid = parent AND attnum > 0 AND NOT attisdropped AND attgenerated = '');
+        EXECUTE format('CREATE TEMP TABLE _muid_moving AS WITH gone AS (
+                            DELETE FROM %s WHERE %I >= $1 AND %2$I < $2 RETURNING %s) TABLE gone', rest, key, columns)
+        USING missing.lows[1], missing.highs[cardinality(missing.highs)];
+    END IF;
+    FOR i IN 1..coalesce(cardinality(missing.lows), 0) LOOP
+        partition := muid._create(parent, missing.lows[i], missing.highs[i], step);
+        action := 'created';
+        RETURN NEXT;
+        CONTINUE WHEN waiting IS NOT TRUE;
+        EXECUTE format('INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM pg_temp._muid_moving
+                        WHERE %I >= $1 AND %3$I < $2', partition, columns, key) USING missing.lows[i], missing.highs[i];
+        GET DIAGNOSTICS moved = ROW_COUNT;
+        RETURN QUERY SELECT partition, 'filled' WHERE moved > 0;
+    END LOOP;
+    IF waiting THEN
+        DROP TABLE pg_temp._muid_moving;
+    END IF;
+
+    -- Unlike DROP, DETACH fails only if a row refers to this very partition.
+    FOR old IN SELECT r.partition::text, relkind FROM muid._ranges(parent) r JOIN pg_class ON oid = r.partition
+               WHERE high <= muid.muid_min(cutoff) AND until <= cutoff ORDER BY low
+    LOOP
+        EXECUTE format('ALTER TABLE %s DETACH PARTITION %s', parent, old.partition);
+        EXECUTE format('DROP %s TABLE %s', CASE old.relkind WHEN 'f' THEN 'FOREIGN' END, old.partition);
+        RETURN QUERY SELECT old.partition, 'dropped';
+    END LOOP;
+END $$;
+
+--
+-- Privileges.  What is new gets these and no default ones; later grants stay.
+--
+
+FOR item IN
+    SELECT name, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee
+    FROM (SELECT 'FUNCTION ' || oid::regprocedure, proowner, coalesce(proacl, acldefault('f', proowner))
+          FROM pg_proc WHERE pronamespace = 'muid'::regnamespace AND oid <> ALL (old_functions)
+            AND proname IN ('muid_generator_advance', 'muid_generator_reset')
+          UNION ALL SELECT oid::regclass::text, relowner, relacl FROM pg_class
+          WHERE fresh AND oid IN ('_latest'::regclass, '_turn'::regclass, '_backfill'::regclass)
+          UNION ALL SELECT 'SCHEMA muid', nspowner, nspacl FROM pg_namespace WHERE fresh AND nspname = 'muid'
+         ) AS objects (name, owner, acl), aclexplode(acl)
+    WHERE grantee <> owner
+LOOP
+    EXECUTE format('REVOKE ALL ON %s FROM %s', item.name, item.grantee);
+END LOOP;
+FOR item IN
+    SELECT oid::regprocedure FROM pg_proc WHERE pronamespace = 'muid'::regnamespace AND oid <> ALL (old_functions)
+    AND proname NOT IN ('muid_generator_advance', 'muid_generator_reset')
+LOOP
+    EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', item.oid);
+END LOOP;
+IF fresh THEN
+    GRANT USAGE ON SCHEMA muid TO PUBLIC;
+    GRANT USAGE ON DOMAIN muid, muid_source TO PUBLIC;
+    GRANT USAGE ON SEQUENCE _backfill TO PUBLIC;
+END IF;
+
+PERFORM set_config('search_path', old_path, true);
+RAISE NOTICE 'the SQL edition of muid % is installed', version;
+END $install$;
