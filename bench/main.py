@@ -5,6 +5,7 @@ from typing import Callable
 
 import clients
 import planning
+import portable
 import speed
 import storage
 from session import Session
@@ -34,6 +35,7 @@ def main() -> None:
         "time-scale": lambda: planning.by_time(db, rows * 10, rounds),
         "hooks": lambda: planning.hooks(db, rounds * 40),
         "inserts": lambda: clients.inserts(db, rounds),
+        "sql": lambda: portable.inserts(db, rows // 20, rounds),
         "gist": lambda: storage.gist(db, rows, rounds),
         "clients": lambda: clients.throughput(db, rounds // 5 + 1),
         "stress": lambda: clients.stress(db, rows),

@@ -55,77 +55,77 @@ EXECUTE format('CREATE OR REPLACE FUNCTION muid_sql_version() RETURNS text
                 STABLE PARALLEL SAFE RETURN %L', version);
 
 --
--- The format.  Loops work on bigint, which is several times faster than numeric.
+-- The format.  This runs for each new id, so it is tuned: a statement costs time
+-- for each row, and an operator for each transaction.  The constants are powers of 2 and 62.
 --
 
--- CRC-16/CCITT-FALSE of a slot's ten bytes.
+-- CRC-16/CCITT-FALSE of a slot's ten bytes; its polynomial is x^16 + x^12 + x^5 + 1.
 CREATE OR REPLACE FUNCTION _checksum(slot numeric) RETURNS bigint
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
 DECLARE
-    half bigint;
-    crc bigint := 65535;
+    high CONSTANT bigint := div(slot, 281474976710656)::bigint # 4294901760;
+
+    -- The low 48 bits, plus the high 32 times the remainder of x^48.
+    w bigint := (slot % 281474976710656)::bigint # high # (high << 4) # (high << 6) # (high << 9)
+        # (high << 11) # (high << 13) # (high << 15);
 BEGIN
-    FOREACH half IN ARRAY ARRAY[div(slot, 1099511627776), slot % 1099511627776]::bigint[] LOOP
-        -- The quotient of 40 bits by x^16 + x^12 + x^5 + 1, and then the remainder.
-        crc := half # (crc << 24);
-        crc := crc # (crc >> 4) # (crc >> 11) # (crc >> 16);
-        crc := crc # (crc >> 8) # (crc >> 22) # (crc >> 32);
-        crc := crc # (crc >> 16) # (crc >> 32);
-        crc := (crc # (crc << 5) # (crc << 12)) & 65535;
-    END LOOP;
-    RETURN crc;
+    -- Divide, 4, 8 and then 16 bits at a time, and take the remainder.
+    w := w # (w >> 4) # (w >> 11) # (w >> 16);
+    w := w # (w >> 8) # (w >> 22) # (w >> 32);
+    w := w # (w >> 16) # (w >> 32) # (w >> 44);
+    RETURN (w # (w << 5) # (w << 12)) & 65535;
 END $$;
 
--- The id at a slot, or null if there is none.
+-- Between a digit of base 62 and its character's code.
+CREATE OR REPLACE FUNCTION _char(digit int) RETURNS int IMMUTABLE PARALLEL SAFE
+RETURN get_byte('0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz', digit);
+
+CREATE OR REPLACE FUNCTION _digit(chars bytea, i int) RETURNS int IMMUTABLE PARALLEL SAFE
+RETURN get_byte(decode(repeat('00', 48) || '00010203040506070809'
+    || repeat('00', 7) || '0a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20212223'
+    || repeat('00', 6) || '2425262728292a2b2c2d2e2f303132333435363738393a3b3c3d', 'hex'), get_byte(chars, i));
+
+-- The id at a slot, which must be below 31^16.
 CREATE OR REPLACE FUNCTION _id(slot numeric) RETURNS muid
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
 DECLARE
-    digits CONSTANT bytea := '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
-    id bytea := '0000000000000000';
-    number numeric;
-    high bigint;
-    low bigint;
+    number CONSTANT numeric := slot * 65536 + muid._checksum(slot);
+    high CONSTANT bigint := div(number, 218340105584896)::bigint;
+    low CONSTANT bigint := (number - high * 218340105584896::numeric)::bigint;
+    chars bytea := '';
+    n int;
 BEGIN
-    IF slot NOT BETWEEN 0 AND 727423121747185263828480 THEN
-        RETURN NULL;
-    END IF;
-    number := slot * 65536 + muid._checksum(slot);
-    high := div(number, 218340105584896); -- 62^8
-    low := number % 218340105584896;
-    FOR i IN REVERSE 7..0 LOOP
-        id := set_byte(set_byte(id, i, get_byte(digits, (high % 62)::int)), i + 8, get_byte(digits, (low % 62)::int));
-        high := high / 62;
-        low := low / 62;
+    FOREACH n IN ARRAY ARRAY[high / 14776336, high % 14776336, low / 14776336, low % 14776336]::int[] LOOP
+        chars := chars || int4send((muid._char(n / 238328) << 24) + (muid._char(n / 3844 % 62) << 16)
+                                   + (muid._char(n / 62 % 62) << 8) + muid._char(n % 62));
     END LOOP;
-    RETURN encode(id, 'escape');
+    RETURN encode(chars, 'escape')::muid.muid;
 END $$;
 
--- What 16 characters of base 62 stand for.
+-- What 16 characters of base 62 stand for; null for any other text.
 CREATE OR REPLACE FUNCTION _number(id text) RETURNS numeric
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
 DECLARE
-    digits CONSTANT bytea := '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
-    bytes CONSTANT bytea := decode(id, 'escape');
-    high bigint := 0;
-    low bigint := 0;
+    chars CONSTANT bytea := CASE octet_length(id) WHEN 16 THEN convert_to(id, 'SQL_ASCII') END;
+    number numeric := 0;
 BEGIN
-    FOR i IN 1..8 LOOP
-        high := high * 62 + position(substr(bytes, i, 1) IN digits) - 1;
-        low := low * 62 + position(substr(bytes, i + 8, 1) IN digits) - 1;
+    IF ltrim(chars, '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz') <> '' THEN
+        RETURN NULL;
+    END IF;
+    FOR i IN 0..12 BY 4 LOOP
+        number := number * 14776336 + (muid._digit(chars, i) * 238328 + muid._digit(chars, i + 1) * 3844
+                                       + muid._digit(chars, i + 2) * 62 + muid._digit(chars, i + 3));
     END LOOP;
-    RETURN high * 218340105584896::numeric + low;
+    RETURN number;
 END $$;
 
 CREATE OR REPLACE FUNCTION muid_is_valid(muid_source) RETURNS boolean
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
 DECLARE
-    number numeric;
+    number CONSTANT numeric := muid._number($1);
+    slot CONSTANT numeric := div(number, 65536);
 BEGIN
-    IF octet_length($1) <> 16 OR $1 ~ '[^0-9A-Za-z]' COLLATE "C" THEN
-        RETURN false;
-    END IF;
-    number := muid._number($1);
-    RETURN number % 65536 = muid._checksum(div(number, 65536));
+    RETURN coalesce(slot * 65536 + muid._checksum(slot) = number, false);
 END $$;
 
 -- Why a text is not "width" characters of an alphabet; null if it is.
@@ -159,13 +159,9 @@ BEGIN
         format('invalid %s: "%s%s"', kind, left(input, 64), CASE WHEN length(left(input, 65)) > 64 THEN '...' END);
 END $$;
 
--- A constraint cannot change once the type is in an array column, but this can.
-CREATE OR REPLACE FUNCTION _check(id muid_source) RETURNS boolean
+CREATE OR REPLACE FUNCTION _refuse(id muid_source) RETURNS boolean
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
 BEGIN
-    IF muid.muid_is_valid(id) THEN
-        RETURN true;
-    END IF;
     RETURN muid._refuse('input syntax for type muid', id, coalesce(
         muid._flaw(id, 'a muid', 16, '0-9A-Za-z'),
         'The checksum does not match.' || CASE
@@ -173,6 +169,10 @@ BEGIN
             ELSE format('  All letters are in %s case, but a muid is case-sensitive.',
                         CASE WHEN id = lower(id) THEN 'lower' ELSE 'upper' END) END));
 END $$;
+
+-- A constraint cannot change once the type is in an array column, but this can.
+CREATE OR REPLACE FUNCTION _check(id muid_source) RETURNS boolean IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN muid_is_valid(id) THEN true ELSE _refuse(id) END;
 
 IF fresh THEN
     ALTER DOMAIN muid ADD CONSTRAINT valid CHECK (_check(VALUE));
@@ -261,21 +261,24 @@ PARALLEL SAFE RETURN abs(uuid_hash_extended(gen_random_uuid(), 0) % 65536000);
 CREATE OR REPLACE FUNCTION _clock() RETURNS numeric
 PARALLEL SAFE RETURN greatest(extract(epoch FROM clock_timestamp()), 0) * 1000000000;
 
--- Takes the next nanosecond.  The lock is released by rolling its subtransaction
--- back, which a cancel does too, and which does not undo setval().
-CREATE OR REPLACE FUNCTION _next() RETURNS numeric
-SECURITY DEFINER SET search_path = pg_catalog, pg_temp LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION _take(draw bigint) RETURNS numeric
+RETURN (setval('_latest', greatest(pg_sequence_last_value('_latest') + 1,
+                                   (_clock() - 9223372036854775808)::bigint + (draw >> 16)))
+        + 9223372036854775808) * 65536 + (draw & 65535);
+
+-- The next slot.  The lock is released by rolling its subtransaction back, which
+-- a cancel does too, and which does not undo setval().  Every name here is
+-- qualified or bound already, so no search_path applies.
+CREATE OR REPLACE FUNCTION _next() RETURNS numeric SECURITY DEFINER LANGUAGE plpgsql AS $$
 DECLARE
-    draw CONSTANT bigint := muid._draw();
-    ns bigint := least(muid._clock() + (draw >> 16), 11099595973925556394) - 9223372036854775808;
+    draw CONSTANT pg_catalog.int8 := muid._draw();
+    slot pg_catalog.numeric;
 BEGIN
-    BEGIN
-        LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
-        ns := setval('muid._latest', greatest(ns, pg_sequence_last_value('muid._latest') + 1));
-        RAISE SQLSTATE 'MUID0';
-    EXCEPTION WHEN SQLSTATE 'MUID0' THEN
-        RETURN (ns + 9223372036854775808) * 65536 + (draw & 65535);
-    END;
+    LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
+    slot := muid._take(draw);
+    RAISE SQLSTATE 'MUID0';
+EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+    RETURN slot;
 END $$;
 
 -- A read-only transaction cannot use a sequence, so its session counts for itself.

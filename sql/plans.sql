@@ -63,7 +63,7 @@ RESET ROLE;
 -- Foreign keys.
 SELECT state FROM error_of('INSERT INTO child VALUES (nth(0))');
 UPDATE parent SET id = nth(0) WHERE id = nth(1);
-DELETE FROM parent WHERE id > nth(1);
+DELETE FROM parent WHERE id BETWEEN nth(2) AND nth(20);
 SELECT count(*), min(parent) = nth(0) FROM child;
 
 DROP TABLE parent, child;
