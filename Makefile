@@ -17,10 +17,12 @@ MODULE_big = muid
 OBJS = $(call objects,core) $(call objects,pg) $(call objects,pg/*)
 PG_CPPFLAGS = -I$(TOP)/src
 
-# PGXS links PROGRAM from the library's OBJS, so the command has its own rule.
-SCRIPTS_built = muid
+# PGXS links PROGRAM from the library's OBJS, so the commands have their own rules.
+SCRIPTS_built = muid muid-migrate
 CLI_OBJS = $(call objects,cli)
-EXTRA_CLEAN = $(CLI_OBJS) test/core/test
+MIGRATE_OBJS = $(call objects,migrate)
+MIGRATE_SQL = $(patsubst %,$(TOP)/src/migrate/%.sql,job survey review prepare backfill switch locks)
+EXTRA_CLEAN = $(CLI_OBJS) $(MIGRATE_OBJS) migrate_script.c test/core/test
 
 # Every file in sql/ is a test.  One named NAME_pgN needs PostgreSQL N or later.
 # All need "setup", so it runs first even with REGRESS=NAME.
@@ -37,13 +39,22 @@ $(error PostgreSQL's build files were not found: install its server development 
 endif
 include $(PGXS)
 
-$(OBJS) $(OBJS:.o=.bc) $(CLI_OBJS): $(wildcard $(TOP)/src/*/*.h $(TOP)/src/*/*/*.h)
+$(OBJS) $(OBJS:.o=.bc) $(CLI_OBJS) $(MIGRATE_OBJS): $(wildcard $(TOP)/src/*/*.h $(TOP)/src/*/*/*.h)
 
-$(CLI_OBJS): override CPPFLAGS += -DMUID_VERSION='"$(MUID_VERSION)"'
-$(CLI_OBJS): $(TOP)/muid.control
+$(CLI_OBJS) $(MIGRATE_OBJS): override CPPFLAGS += -DMUID_VERSION='"$(MUID_VERSION)"'
+$(CLI_OBJS) $(MIGRATE_OBJS): $(TOP)/muid.control
 
 muid: $(CLI_OBJS) $(call objects,core)
 	$(CC) $(CFLAGS) $^ $(LDFLAGS) $(LDFLAGS_EX) -o $@
+
+$(MIGRATE_OBJS): override CPPFLAGS += -I$(includedir)
+
+migrate_script.c: $(MIGRATE_SQL)
+	{ echo 'extern const char migrate_script[]; const char migrate_script[] ='; \
+	  sed -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $^; echo ';'; } >$@
+
+muid-migrate: $(MIGRATE_OBJS) migrate_script.c
+	$(CC) $(CFLAGS) $^ $(libpq) $(LDFLAGS) $(LDFLAGS_EX) -o $@
 
 # Each update script calls the library by a name of its own, which a backend
 # that has loaded an older release then loads beside it; see module.c.  The two

@@ -4,6 +4,7 @@ import argparse
 from typing import Callable
 
 import clients
+import migrate
 import planning
 import portable
 import speed
@@ -36,6 +37,7 @@ def main() -> None:
         "hooks": lambda: planning.hooks(db, rounds * 40),
         "inserts": lambda: clients.inserts(db, rounds),
         "sql": lambda: portable.inserts(db, rows // 20, rounds),
+        "migrate": lambda: migrate.live(db, rows),
         "gist": lambda: storage.gist(db, rows, rounds),
         "clients": lambda: clients.throughput(db, rounds // 5 + 1),
         "stress": lambda: clients.stress(db, rows),

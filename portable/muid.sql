@@ -175,7 +175,8 @@ CREATE OR REPLACE FUNCTION _check(id muid_source) RETURNS boolean IMMUTABLE PARA
 RETURN CASE WHEN muid_is_valid(id) THEN true ELSE _refuse(id) END;
 
 IF fresh THEN
-    ALTER DOMAIN muid ADD CONSTRAINT valid CHECK (_check(VALUE));
+    -- Every value is checked all the same.  muid-migrate adds this again, without a scan.
+    ALTER DOMAIN muid ADD CONSTRAINT valid CHECK (_check(VALUE)) NOT VALID;
     COMMENT ON DOMAIN muid IS 'time-ordered, checksummed id of 16 characters';
 END IF;
 

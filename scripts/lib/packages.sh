@@ -51,8 +51,9 @@ need_packages() {
         fi
     fi
     say "installing Debian packages: ${missing[*]}"
-    quietly "${sudo[@]}" apt-get update
-    quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    # Scripts that run side by side take turns.
+    quietly flock /var/lib/apt "${sudo[@]}" apt-get update
+    quietly flock /var/lib/apt "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y --no-install-recommends "${missing[@]}"
 }
 

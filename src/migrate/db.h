@@ -1,0 +1,43 @@
+/*
+ * db.h
+ *	  The connection, and messages to the user.  A query that fails ends the
+ *	  program.
+ */
+#ifndef MUID_MIGRATE_DB_H
+#define MUID_MIGRATE_DB_H
+
+#include <stdbool.h>
+
+#include <libpq-fe.h>
+
+typedef struct ConnectionOptions
+{
+	const char *host;
+	const char *port;
+	const char *user;
+	const char *dbname;
+	bool may_prompt;
+} ConnectionOptions;
+
+/* The arguments of a query, after its text; a null pointer is SQL's null. */
+#define PARAMS(...)                                                           \
+	(int) (sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)),     \
+		((const char *[]){__VA_ARGS__})
+#define NO_PARAMS 0, NULL
+
+#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+
+extern void say(const char *format, ...) PRINTF_LIKE;
+extern _Noreturn void fatal(const char *format, ...) PRINTF_LIKE;
+
+extern void db_connect(const ConnectionOptions *options);
+extern void db_disconnect(void);
+extern PGresult *db_query(const char *sql, int nparams,
+						  const char *const *params);
+extern void db_run(const char *sql, int nparams, const char *const *params);
+
+/* The first value of the result, for free(); NULL if there is none. */
+extern char *db_text(const char *sql, int nparams, const char *const *params);
+extern bool db_true(const char *sql, int nparams, const char *const *params);
+
+#endif

@@ -1,0 +1,56 @@
+/*
+ * wait.c
+ *	  Waiting, without holding anyone up.
+ */
+#include <stdlib.h>
+#include <time.h>
+
+#include "migrate/migrate.h"
+
+double
+seconds_now(void)
+{
+	struct timespec now;
+
+	(void) clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
+}
+
+void
+sleep_for(double seconds)
+{
+	struct timespec length = {(time_t) seconds, 0};
+
+	length.tv_nsec = (long) ((seconds - (double) length.tv_sec) * 1e9);
+	if (seconds > 0)
+		(void) nanosleep(&length, NULL);
+}
+
+/*
+ * Waits for the end of the transactions that now hold one of the tables.  To
+ * queue for a lock behind a long one would stop everyone who came after us.
+ */
+void
+wait_for_holders(bool readers_too)
+{
+	char *holders = db_text("SELECT pg_temp.holders($1)",
+							PARAMS(readers_too ? "true" : "false"));
+	double start = seconds_now();
+	double next_message = 1;
+	char *running;
+
+	while ((running = db_text("SELECT pg_temp.still_running($1)",
+							  PARAMS(holders))) != NULL)
+	{
+		double waited = seconds_now() - start;
+
+		if (waited >= next_message)
+		{
+			say("waiting for a long transaction to end: %s", running);
+			next_message += 60;
+		}
+		free(running);
+		sleep_for(waited < 1 ? 0.005 : 0.2);
+	}
+	free(holders);
+}

@@ -1,0 +1,114 @@
+# Helpers for the tests of muid-migrate, which all work in the database "shop".
+package Migrate;
+
+use strict;
+use warnings;
+
+use Carp qw(croak);
+use Exporter qw(import);
+use IPC::Run;
+use MuidTest;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+## no critic (ProhibitAutomaticExportation, ProhibitPackageVars)
+our @EXPORT = qw(shop_node new_shop shop shop_schema start_migrate migrate migrate_ok migrate_fails dump_shop same_schema);
+## use critic
+
+my $node;
+
+sub shop_node
+{
+	my @settings = @_;
+	$node = new_icu_node('main', 'log_statement = none', @settings);
+	$node->start;
+	sql($node, 'CREATE DATABASE empty_shop; CREATE ROLE app LOGIN; CREATE ROLE "Odd ""role"""');
+	add_edition($node, $edition, 'empty_shop');
+	return $node;
+}
+
+# Runs SQL as the tables' owner.
+sub shop
+{
+	my ($query) = @_;
+	return sql($node, "SET ROLE owner; SET client_min_messages = error; $query", 'shop');
+}
+
+sub new_shop
+{
+	my ($schema) = @_;
+	sql($node, <<~'SQL');
+		SET client_min_messages = error;
+		DROP DATABASE IF EXISTS shop (FORCE);
+		CREATE DATABASE shop TEMPLATE empty_shop OWNER owner;
+		ALTER DATABASE shop SET search_path = public, muid;
+		SQL
+	return shop($schema);
+}
+
+# shop.sql, with this definition of the key and this type for what refers to it.
+sub shop_schema
+{
+	my ($key, $reference) = @_;
+	return slurp_file("$source/test/lib/shop.sql") =~ s/:key\b/$key/gr =~ s/:reference\b/$reference/gr;
+}
+
+# Both kinds of output go to ${$output}.
+sub start_migrate
+{
+	my ($output, @arguments) = @_;
+	my @table = (grep { $_ eq '--table' } @arguments) ? () : qw(--table customers);
+	return IPC::Run::start([ 'muid-migrate', '-h', $node->host, '-p', $node->port, '-U', $ENV{PGUSER} // 'owner', qw(-d shop), @table, @arguments ],
+		'>', $output, '2>&1', IPC::Run::timeout($PostgreSQL::Test::Utils::timeout_default));
+}
+
+sub migrate
+{
+	my @arguments = @_;
+	my $run = start_migrate(\my $output, @arguments);
+	$run->finish;
+	return ($run->result(0), $output);
+}
+
+sub migrate_ok
+{
+	my ($name, @arguments) = @_;
+	my ($status, $output) = migrate(@arguments);
+	is($status, 0, "$name: $arguments[0]") or diag $output;
+	return $output;
+}
+
+sub migrate_fails
+{
+	my ($name, $pattern, @arguments) = @_;
+	my ($status, $output) = migrate(@arguments);
+	like($status ? $output : "succeeded: $output" =~ s/\W/ /gr, $pattern, $name);
+	return $output;
+}
+
+sub dump_shop
+{
+	my @options = @_;
+	my ($dump, $errors) = run_command([ 'pg_dump', @options, $node->connstr('shop') ]);
+	croak $errors if $errors;
+	return $dump =~ s/^(?:--|\\(?:un)?restrict).*\n//gmr;
+}
+
+# Compares two dumps, but not the order of columns.
+sub same_schema
+{
+	my ($got, $expected, $name) = @_;
+	my $folder = PostgreSQL::Test::Utils::tempdir();
+	for ($got, $expected)
+	{
+		s/^(CREATE[ ]TABLE[ ][^\n]*\n)(.*?)\n[)]/$1 . join("\n", sort split m{,?\n}, $2) . ')'/gems;
+		s/^(CREATE[ ]PUBLICATION.*|ALTER[ ]PUBLICATION.*?)[(]([\w, ]+)[)]/$1 . join(', ', sort split m{, }, $2)/gem;
+		$_ = join "\n", sort split /;\n+/;
+	}
+	append_to_file("$folder/got", "$got\n");
+	append_to_file("$folder/expected", "$expected\n");
+	my ($difference) = run_command([ 'diff', '-u', "$folder/expected", "$folder/got" ]);
+	return ok($got =~ /CREATE TABLE/ && $difference eq q(), $name) || diag $difference;
+}
+
+1;
