@@ -2,7 +2,7 @@
 # Gets the client drivers and their languages.
 
 npm_install() {
-    say "installing npm packages into $1: pg eslint"
+    say "installing npm packages into $1"
     mkdir "$1"
     cp "$2"/package{,-lock}.json "$1"
     quietly npm ci --prefix "$1" --ignore-scripts
@@ -10,7 +10,7 @@ npm_install() {
 
 # need_drivers FOLDER, that of the tests.  Exports MUID_PYTHON and NODE_PATH.
 need_drivers() {
-    local packages=(libpostgresql-jdbc-java golang-go golang-github-lib-pq-dev) node
+    local packages=(libpostgresql-jdbc-java golang-go golang-github-{lib-pq,segmentio-ksuid}-dev) node
     command -v javac >/dev/null || packages+=(default-jdk-headless)
     command -v npm >/dev/null || packages+=(npm)
     need_packages "${packages[@]}"

@@ -134,11 +134,11 @@ void
 backfill(const Options *options, const char *way)
 {
 	/* Updating a row for its first column fills the others too. */
-	PGresult *units = db_query(
-		"SELECT unit, format('%s.%I', rel, name), first_of_table::int * "
-		"pg_relation_size(rel) / current_setting('block_size')::int "
-		"FROM units ORDER BY unit",
-		NO_PARAMS);
+	PGresult *units =
+		db_query("SELECT unit, format('%s.%I', rel, name), first_of_table::int * "
+				 "pg_relation_size(rel) / current_setting('block_size')::int "
+				 "FROM units ORDER BY unit",
+				 NO_PARAMS);
 	bool recent = strcmp(way, "recent") == 0;
 	Progress progress = {0};
 
@@ -154,8 +154,8 @@ backfill(const Options *options, const char *way)
 				unit.name);
 
 		/* The switch itself sees to recent rows that are locked. */
-		for (int pass = 1; !run_pass(options, way, &unit, &progress) && !recent;
-			 pass++)
+		for (int pass = 1;
+			 !run_pass(options, way, &unit, &progress) && !recent; pass++)
 		{
 			if (pass == 4)
 				say("waiting for locked rows of %s", unit.name);

@@ -110,6 +110,7 @@ run_steps(const char *sql)
 static void
 run_locked(const Options *options, const char *task, const char *outcome)
 {
+	bool locks = db_true("SELECT pg_temp.takes_locks($1)", PARAMS(task));
 	char *milliseconds = NULL;
 
 	for (unsigned attempt = 0; milliseconds == NULL; attempt++)
@@ -117,7 +118,7 @@ run_locked(const Options *options, const char *task, const char *outcome)
 		char number[16];
 		double start;
 
-		if (db_true("SELECT pg_temp.takes_locks($1)", PARAMS(task)))
+		if (locks)
 			wait_for_holders(true);
 		if (strcmp(task, "switch") == 0)
 			backfill(options, "recent");
@@ -131,7 +132,8 @@ run_locked(const Options *options, const char *task, const char *outcome)
 			say("the tables are busy; letting their users through, and trying again");
 		sleep_for(2 * (seconds_now() - start));
 	}
-	say("%s, with the tables locked for %s ms", outcome, milliseconds);
+	if (locks)
+		say("%s, with the tables locked for %s ms", outcome, milliseconds);
 	free(milliseconds);
 	read_state();
 }
@@ -210,14 +212,16 @@ run_switch(const Options *options)
 	open_job(options, true);
 	if (!is_switched())
 	{
-		db_run("SELECT pg_temp.need_prepared(), pg_temp.review(true)", NO_PARAMS);
+		db_run("SELECT pg_temp.need_prepared(), pg_temp.review(true)",
+			   NO_PARAMS);
 		backfill(options, "check");
 		run_locked(options, "switch", "switched");
 	}
 	if (stage_is("switched"))
 	{
-		run_steps("SELECT jsonb_array_elements_text(remaining->'validate') FROM job");
-		run_locked(options, "finish", "finished");
+		run_steps(
+			"SELECT jsonb_array_elements_text(remaining->'validate') FROM job");
+		run_locked(options, "finish", "joined the partitions' foreign keys");
 	}
 	(void) printf("the key of %s is a muid\n", table);
 }

@@ -103,10 +103,9 @@ db_disconnect(void)
 PGresult *
 db_query(const char *sql, int nparams, const char *const *params)
 {
-	PGresult *result =
-		nparams == 0
-			? PQexec(conn, sql)
-			: PQexecParams(conn, sql, nparams, NULL, params, NULL, NULL, 0);
+	PGresult *result = nparams == 0 ? PQexec(conn, sql)
+									: PQexecParams(conn, sql, nparams, NULL,
+												   params, NULL, NULL, 0);
 
 	if (PQresultStatus(result) != PGRES_TUPLES_OK &&
 		PQresultStatus(result) != PGRES_COMMAND_OK)

@@ -56,14 +56,16 @@ typedef struct Command
 	bool takes_source;
 } Command;
 
-static const Command commands[] = {
-	{"plan", run_plan, true},		{"prepare", run_prepare, true},
-	{"status", run_status, false},	{"switch", run_switch, false},
-	{"abort", run_abort, false},	{NULL, NULL, false}};
+static const Command commands[] = {{"plan", run_plan, true},
+								   {"prepare", run_prepare, true},
+								   {"status", run_status, false},
+								   {"switch", run_switch, false},
+								   {"abort", run_abort, false},
+								   {NULL, NULL, false}};
 
-static const char *const kinds[] = {"muid",		"uuid7", "uuid", "ulid",
-									"typeid",	"objectid", "ksuid", "xid",
-									"kid",		"smolid", "snowflake", NULL};
+static const char *const kinds[] = {"muid",	  "uuid7",	  "uuid",	   "ulid",
+									"typeid", "objectid", "ksuid",	   "xid",
+									"kid",	  "smolid",	  "snowflake", NULL};
 
 static _Noreturn void
 fail_usage(const char *message, const char *value)
@@ -122,28 +124,29 @@ check_source(const Command *command, const Options *options)
 int
 main(int argc, char **argv)
 {
-	static const struct option long_options[] = {
-		{"host", required_argument, NULL, 'h'},
-		{"port", required_argument, NULL, 'p'},
-		{"username", required_argument, NULL, 'U'},
-		{"dbname", required_argument, NULL, 'd'},
-		{"no-password", no_argument, NULL, 'w'},
-		{"table", required_argument, NULL, 1},
-		{"time", required_argument, NULL, 2},
-		{"zone", required_argument, NULL, 3},
-		{"from", required_argument, NULL, 4},
-		{"epoch", required_argument, NULL, 5},
-		{"max-rate", required_argument, NULL, 6},
-		{"batch-size", required_argument, NULL, 7},
-		{"help", no_argument, NULL, 8},
-		{"version", no_argument, NULL, 9},
-		{NULL, 0, NULL, 0}};
+	static const struct option long_options[] =
+		{{"host", required_argument, NULL, 'h'},
+		 {"port", required_argument, NULL, 'p'},
+		 {"username", required_argument, NULL, 'U'},
+		 {"dbname", required_argument, NULL, 'd'},
+		 {"no-password", no_argument, NULL, 'w'},
+		 {"table", required_argument, NULL, 1},
+		 {"time", required_argument, NULL, 2},
+		 {"zone", required_argument, NULL, 3},
+		 {"from", required_argument, NULL, 4},
+		 {"epoch", required_argument, NULL, 5},
+		 {"max-rate", required_argument, NULL, 6},
+		 {"batch-size", required_argument, NULL, 7},
+		 {"help", no_argument, NULL, 8},
+		 {"version", no_argument, NULL, 9},
+		 {NULL, 0, NULL, 0}};
 	ConnectionOptions connection = {.may_prompt = true};
 	Options options = {.batch_size = 1000};
 	const Command *command = commands;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "h:p:U:d:w", long_options, NULL)) != -1)
+	while ((option = getopt_long(argc, argv, "h:p:U:d:w", long_options, NULL)) !=
+		   -1)
 	{
 		switch (option)
 		{

@@ -63,7 +63,12 @@ for my $case (
 	is(dump_shop('--schema-only'), $schema, "$name: abort leaves the schema as it was");
 
 	migrate_ok($name, 'prepare', @options);
+	sql($node, 'ALTER DATABASE shop SET log_min_messages = debug1');
+	my $log = -s $node->logfile;
 	migrate_ok($name, 'switch');
+	my $scan = qr/DEBUG:  (?:verifying table|validating foreign key|building index)/;
+	ok(log_count($node, $scan, $log) && !log_count($node, qr/$scan.*\n.*CONTEXT:.*\n.*attempt[(]/, $log),
+		"$name: no table is read while the locks are held");
 	same_schema(dump_shop('--schema-only'), $expected, "$name: the schema is that of a new database");
 	is(shop($contents), $rows, "$name: no row was lost, no trigger fired, and no table was rewritten");
 	is(shop("SELECT count(*), broken_links() FROM customers WHERE id = $case->{expected}"), '300|0', "$name: ids and links are right");
