@@ -112,6 +112,8 @@ run_locked(const Options *options, const char *task, const char *outcome)
 {
 	bool locks = db_true("SELECT pg_temp.takes_locks($1)", PARAMS(task));
 	char *milliseconds = NULL;
+	double next_backfill = 0;
+	double next_message = 0;
 
 	for (unsigned attempt = 0; milliseconds == NULL; attempt++)
 	{
@@ -120,17 +122,23 @@ run_locked(const Options *options, const char *task, const char *outcome)
 
 		if (locks)
 			wait_for_holders(true);
-		if (strcmp(task, "switch") == 0)
+		if (strcmp(task, "switch") == 0 && seconds_now() > next_backfill)
+		{
 			backfill(options, "recent");
+			next_backfill = seconds_now() + 0.5;
+		}
 		(void) snprintf(number, sizeof(number), "%u", attempt % 100000);
 		start = seconds_now();
 		milliseconds =
 			db_text("SELECT pg_temp.attempt($1, $2)", PARAMS(task, number));
 		if (milliseconds != NULL)
 			break;
-		if (attempt % 50 == 0)
+		if (start > next_message)
+		{
 			say("the tables are busy; letting their users through, and trying again");
-		sleep_for(2 * (seconds_now() - start));
+			next_message = start + 30;
+		}
+		sleep_for(seconds_now() - start);
 	}
 	if (locks)
 		say("%s, with the tables locked for %s ms", outcome, milliseconds);

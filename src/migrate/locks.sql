@@ -23,30 +23,37 @@ BEGIN
              FROM pg_class WHERE oid = ANY (rels) AND relkind IN ('r', 'p'));
 END $$;
 
--- Takes all locks within a time limit.  No order suits every application: we get
--- stuck if a transaction holds a table that we need and waits for one that we
--- hold.  So attempts differ in order and in patience, and every other one first
--- stops just the writers, whose foreign-key checks can then finish.
+-- Takes all locks within a time limit.  No order suits every application: we are
+-- stuck once a transaction that holds a table waits for one of ours.  So we give
+-- that up at once, and attempts differ in order and in patience.  Most first stop
+-- just the writers, which lets their reads and foreign-key checks finish.
 CREATE FUNCTION pg_temp.lock_all(attempt int, with_views boolean) RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
-    patience CONSTANT interval := least(interval '5 ms' * 2 ^ ((attempt + 3) % 7), current_setting('deadlock_timeout')::interval / 2);
+    -- 320, 10, 20, 10, 40, 10, 20, 10, 80...
+    patience CONSTANT interval := least(interval '10 ms' * gcd(attempt, 32), current_setting('deadlock_timeout')::interval / 2);
+    rels CONSTANT regclass[] := array(SELECT rel FROM locked JOIN pg_class ON oid = rel WHERE with_views OR relkind <> 'v');
     start timestamptz;
-    statements text[];
-    statement text;
+    item record;
 BEGIN
-    -- LOCK on a view would also lock every table that it reads.
-    SELECT array_agg(CASE relkind WHEN 'v' THEN format('ALTER VIEW %s OWNER TO %s', rel, relowner::regrole)
-                                  ELSE format('LOCK ONLY %s IN %s MODE', rel, mode) END
-                     ORDER BY pass, relkind <> 'v', CASE attempt % 3 WHEN 0 THEN place WHEN 1 THEN -place ELSE hashint4(place + attempt * 1000) END,
-                              level)
-    INTO statements
-    FROM locked JOIN pg_class ON oid = rel, (VALUES (1, 'SHARE'), (2, 'ACCESS EXCLUSIVE')) AS passes (pass, mode)
-    WHERE CASE relkind WHEN 'v' THEN pass = 2 AND with_views ELSE pass = 2 OR attempt % 2 = 0 END;
-    PERFORM pg_temp.reserve(array(SELECT rel FROM locked));
-    start := clock_timestamp();
-    FOREACH statement IN ARRAY statements LOOP
+    PERFORM pg_temp.reserve(rels);
+    FOR item IN
+        -- LOCK on a view would also lock every table that it reads.
+        SELECT level, CASE relkind WHEN 'v' THEN format('ALTER VIEW %s OWNER TO %s', rel, relowner::regrole)
+                                   ELSE format('LOCK ONLY %s IN %s MODE', rel, mode) END AS statement
+        FROM locked JOIN pg_class ON oid = rel, (VALUES (1, 'SHARE'), (2, 'ACCESS EXCLUSIVE')) AS passes (pass, mode)
+        WHERE rel = ANY (rels) AND (pass = 2 OR relkind <> 'v' AND attempt % 5 < 3)
+        ORDER BY pass, relkind <> 'v', CASE attempt % 3 WHEN 0 THEN place ELSE hashint4(place + attempt * 1000) END, level
+    LOOP
+        start := coalesce(start, clock_timestamp());
         PERFORM pg_temp.be_patient_for(start + patience - clock_timestamp());
-        EXECUTE statement;
+        EXECUTE item.statement;
+        IF item.level = 0 AND EXISTS (
+            SELECT FROM pg_locks WHERE relation = ANY (rels) AND mode IN ('AccessShareLock', 'RowShareLock', 'RowExclusiveLock')
+            AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+            GROUP BY pid HAVING bool_or(granted) AND NOT bool_and(granted))
+        THEN
+            RAISE lock_not_available;
+        END IF;
     END LOOP;
     PERFORM pg_temp.be_patient_for('50 ms');
     RETURN start;
