@@ -60,9 +60,12 @@ CREATE TEMP VIEW defaults AS
 SELECT m.*, d.oid, pg_get_expr(adbin, adrelid) AS expression
 FROM members m JOIN pg_attrdef d ON (adrelid, adnum) = (rel, attnum);
 
--- The columns whose grants, comments and settings must be given again.
+-- The columns whose grants, comments and settings must be given again.  Some
+-- minor releases keep an option of their own, pg_attver, which cannot be set.
 CREATE TEMP VIEW attributes AS
-SELECT attrelid::regclass AS rel, attname, attnum, attacl, attstattarget, attoptions FROM pg_attribute
+SELECT attrelid::regclass AS rel, attname, attnum, attacl, attstattarget,
+       array(SELECT o FROM unnest(attoptions) o WHERE o ^@ 'n_distinct') AS attoptions
+FROM pg_attribute
 WHERE (attrelid, attnum) IN (SELECT rel, attnum FROM members UNION ALL
                              SELECT rel, generate_series(1, relnatts) FROM views JOIN pg_class ON oid = rel);
 

@@ -9,7 +9,8 @@ RETURN (SELECT format('COMMENT ON %s IS %L', object, description) FROM pg_descri
         WHERE (classoid, objoid, objsubid) = (catalog, id, part));
 
 CREATE FUNCTION pg_temp.options(options text[]) RETURNS text STABLE
-RETURN (SELECT '(' || string_agg(format('%I = %L', option_name, option_value), ', ') || ')' FROM pg_options_to_table(options));
+RETURN (SELECT '(' || string_agg(format('%I = %L', option_name, option_value), ', ') || ')'
+        FROM pg_options_to_table(nullif(options, '{}')));
 
 CREATE FUNCTION pg_temp.role(oid) RETURNS text STABLE RETURN CASE $1 WHEN 0 THEN 'PUBLIC' ELSE $1::regrole::text END;
 
