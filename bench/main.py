@@ -4,6 +4,7 @@ import argparse
 from typing import Callable
 
 import clients
+import libraries
 import migrate
 import planning
 import portable
@@ -38,6 +39,7 @@ def main() -> None:
         "inserts": lambda: clients.inserts(db, rounds),
         "sql": lambda: portable.inserts(db, rows // 20, rounds),
         "migrate": lambda: migrate.live(db, rows),
+        "libraries": lambda: libraries.speed(rounds),
         "gist": lambda: storage.gist(db, rows, rounds),
         "clients": lambda: clients.throughput(db, rounds // 5 + 1),
         "stress": lambda: clients.stress(db, rows),

@@ -65,7 +65,7 @@ install_muid() {
     copy_postgres "$1"
     build=$sandbox/source
     mkdir "$build"
-    tar -C "$top" --exclude=./build -cf - . | tar -C "$build" --no-same-owner -xf -
+    tar -C "$top" --exclude=./build --exclude=node_modules -cf - . | tar -C "$build" --no-same-owner -xf -
     chmod -R u+w,a+rX "$build"
     quietly make -C "$build" PG_CONFIG="$bindir/pg_config" clean
     quietly make -C "$build" PG_CONFIG="$bindir/pg_config" -j"$(nproc)" with_llvm=no "${@:2}" install

@@ -34,7 +34,7 @@ build_with_assertions() {
 # which this machine's own programs must never load.
 unpack_experimental() {
     local libraries lib program
-    need_packages patchelf
+    need_packages patchelf libpq5
     say "unpacking PostgreSQL $2 from Debian experimental into $1"
     suite_apt "$1" deb sid experimental
     quietly "${apt[@]}" download {postgresql{,-client,-server-dev}-"$2",libpq5,libpq-dev}/experimental
@@ -49,6 +49,8 @@ unpack_experimental() {
         patchelf --set-interpreter "$(echo "$lib"/ld-linux*)" "$program"
         patchelf --force-rpath --set-rpath "$lib" "$program"
     done
+    # muid-migrate is built by this machine's compiler, so it needs this machine's libpq.
+    sed -i "s|^libpq = .*|libpq = ${lib#"$1"}/libpq.so.5|" "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
     # Debian 12's compiler lacks this warning, and this keyword.
     sed -i 's/ -Wmissing-variable-declarations//' "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
     sed -i '/^#define HAVE_TYPEOF_UNQUAL/d' "$1/usr/include/postgresql/$2/server/pg_config.h"

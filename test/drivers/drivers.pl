@@ -57,11 +57,6 @@ for my $driver (sort keys %commands)
 		is(sql($node, q{SELECT string_agg(id::text, ' ' ORDER BY id) FROM items}, $edition),
 			"@ids", "$driver, $edition: inserts and bulk load arrive");
 	}
-
-	my %tested = map { s/^\s+//r => 1 } map { split /\n/, slurp_file($_) } grep { /^\Q$here/ } @{ $commands{$driver} };
-	my @shown = map { split /\n\s*/, $_->{code} } grep { $_->{heading} =~ /\Q$driver/ } doc_blocks('docs/drivers.md');
-	ok(@shown && !(grep { !$tested{$_} } @shown), "$driver: the manual's lines are the tested ones")
-	  or diag explain [ grep { !$tested{$_} } @shown ];
 }
 
 done_testing();

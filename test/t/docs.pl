@@ -5,6 +5,7 @@ use strict;
 use warnings;
 
 use File::Basename qw(basename dirname);
+use File::Find qw(find);
 use IPC::Run;
 use MuidTest;
 use PostgreSQL::Test::Utils;
@@ -47,6 +48,14 @@ for my $page (grep { !$elsewhere{$_} } @pages)
 		my $name = "$page: $block->{heading}";
 		defined $expected ? is(tidy($output), tidy($expected), $name) : ok($succeeded, $name) || diag $output;
 	}
+}
+
+# A program on a page is a whole file that the tests of the frameworks run.
+my %tested;
+find(sub { $File::Find::prune = $_ eq 'node_modules'; $tested{ slurp_file($_) } = 1 if -f }, map { "$source/$_" } qw(test/frameworks clients/python/examples));
+for my $page (@pages, map { "clients/$_/README.md" } qw(python js))
+{
+	ok($tested{ $_->{code} }, "$page: $_->{heading} is tested code") for grep { $_->{language} !~ /\A(?:sql|sh|text|ini)\z/ } doc_blocks($page);
 }
 
 my @broken;

@@ -1,0 +1,16 @@
+# shop/models.py
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+import pgmuid
+from pgmuid.django import MuidField
+
+
+class Customer(models.Model):
+    id = MuidField(primary_key=True)  # made by the database
+
+
+class Order(models.Model):
+    id = MuidField(primary_key=True, default=pgmuid.generate)  # made in Python
+    customer = models.ForeignKey(Customer, on_delete=models.CASCADE)
+    gift_for = ArrayField(MuidField(), default=list, blank=True)

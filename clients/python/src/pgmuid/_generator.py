@@ -1,0 +1,85 @@
+"""New ids, increasing within the process."""
+
+import os
+import random
+import threading
+import time
+import weakref
+from binascii import crc_hqx
+
+from ._codec import LAST_SLOT, PAIRS, from_slot
+
+_TICK_NS = max(1, round(time.get_clock_info("time").resolution * 1e9))
+_generators: "weakref.WeakSet[Generator]" = weakref.WeakSet()
+
+
+class Generator:
+    """Makes ids, each above the last, from any thread and whatever the clock does.
+
+    With a node_id from 0 to 65535, every id carries that number in place of random
+    bits.  No two live processes may use the same one.
+    """
+
+    def __init__(self, node_id: int | None = None) -> None:
+        if node_id is not None and not (type(node_id) is int and 0 <= node_id < 65536):
+            raise ValueError(f"node_id must be an int from 0 to 65535, not {node_id!r}")
+        self._node_id = node_id
+        self._renew()
+        _generators.add(self)
+
+    def _renew(self) -> None:
+        self._lock = threading.Lock()
+        self._draw = random.Random().getrandbits  # out of reach of random.seed()
+        self._last = self._node_id or 0
+
+        # The first six characters change five times a second, so we keep them.
+        self._head = (0, "000000")
+
+    def generate(self) -> str:
+        """Return a new id."""
+        now = time.time_ns()
+        with self._lock:
+            last = self._last
+            if self._node_id is not None:
+                slot = max(now << 16 | self._node_id, last + 65536)
+            else:
+                if _TICK_NS > 1:
+                    # Else two processes in one tick would differ in 16 bits only.
+                    now += self._draw(64) % _TICK_NS
+                if now > last >> 16:
+                    slot = now << 16 | self._draw(16)
+                elif not (slot := last + 1) & 0xFFFF:
+                    slot |= self._draw(16)
+            if slot > LAST_SLOT:
+                raise OverflowError("the clock is past the last muid, in the year 2321")
+            self._last = slot
+
+        number = slot << 16 | crc_hqx(slot.to_bytes(10, "big"), 0xFFFF)
+        base, head = self._head
+        tail = number - base
+        if not 0 <= tail < 62**10:
+            id = from_slot(slot)
+            self._head = (number - number % 62**10, id[:6])
+            return id
+        high, low = divmod(tail, 62**4)
+        a, b = divmod(high, 62**4)
+        return (
+            f"{head}{PAIRS[a]}{PAIRS[b // 3844]}{PAIRS[b % 3844]}"
+            f"{PAIRS[low // 3844]}{PAIRS[low % 3844]}"
+        )
+
+
+def _renew_all() -> None:
+    for generator in _generators:
+        generator._renew()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_all)
+
+_generate = Generator().generate
+
+
+def generate() -> str:
+    """Return a new id, above all that this function has returned in this process."""
+    return _generate()

@@ -1,0 +1,162 @@
+import io
+import os
+import shutil
+import sys
+from datetime import datetime, timedelta, timezone
+
+import django
+import pytest
+from conftest import EXAMPLES, column_types
+from django.conf import settings
+from django.core import serializers
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.db.models import F, Max
+from django.forms import modelform_factory
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+import pgmuid
+
+TYPO = "A2kXZ3W14Yc8PI20"
+NOON = datetime(2026, 3, 1, 12, tzinfo=timezone.utc)
+TICK = timedelta(microseconds=1)
+
+
+@pytest.fixture(scope="module")
+def project(database, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("django")
+    shutil.copytree(EXAMPLES / "shop", folder / "shop")
+    sys.path.insert(0, str(folder))
+    database.execute("DROP EXTENSION IF EXISTS muid")
+    settings.configure(
+        INSTALLED_APPS=["django.contrib.postgres", "pgmuid.django", "shop"],
+        DATABASES={
+            "default": {
+                "ENGINE": "django.db.backends.postgresql",
+                "NAME": os.environ["PGDATABASE"],
+            }
+        },
+        ROOT_URLCONF="shop.urls",
+        ALLOWED_HOSTS=["testserver"],
+        SECRET_KEY="test",
+    )
+    django.setup()
+    call_command("makemigrations")
+    call_command("migrate")
+    yield folder
+    connection.close()
+
+
+@pytest.fixture
+def shop(project):
+    from shop import models
+
+    with transaction.atomic():
+        yield models
+        transaction.set_rollback(True)
+
+
+def test_migrations(project, database):
+    expected = {"id": "muid", "customer_id": "muid", "gift_for": "muid[]"}
+    assert column_types(database, "shop_order") == expected
+    call_command("makemigrations", check=True)
+    call_command("check", fail_level="WARNING")
+    written = (project / "shop/migrations/0002_initial.py").read_text()
+    assert "pgmuid.django.GenMuid()" in written and "._" not in written
+
+
+def test_inspectdb(project):
+    call_command("inspectdb", "shop_order", stdout=(text := io.StringIO()))
+    output = text.getvalue()
+    assert "id = pgmuid.django.MuidField(primary_key=True)" in output
+    assert "ArrayField(base_field=pgmuid.django.MuidField())" in output
+    compile(output, "models.py", "exec")
+
+
+def test_keys_and_arrays(shop):
+    customer = shop.Customer()
+    customer.full_clean()
+    customer.save()
+    assert pgmuid.is_valid(customer.id)
+    order = shop.Order.objects.create(customer=customer, gift_for=[customer.id])
+    found = shop.Order.objects.get(gift_for__contains=[customer.id])
+    assert (found.id, found.customer_id, found.gift_for) == (
+        order.id,
+        customer.id,
+        [customer.id],
+    )
+    assert shop.Order.objects.aggregate(last=Max("id")) == {"last": order.id}
+    assert shop.Order.objects.filter(id__startswith=order.id[:5]).exists()
+    dump = serializers.serialize("json", [order])
+    assert next(serializers.deserialize("json", dump)).object.gift_for == [customer.id]
+    assert customer.delete()[0] == 2
+
+
+def test_arrays_on_a_new_connection(project):
+    connection.close()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT ARRAY[muid_min('epoch')]")
+        assert cursor.fetchone() == (["0000000000000Ezx"],)
+
+
+def test_bulk_insert_and_queries(shop):
+    with CaptureQueriesContext(connection) as queries:
+        customers = shop.Customer.objects.bulk_create(
+            shop.Customer() for _ in range(2000)
+        )
+        shop.Order.objects.bulk_create(shop.Order(customer=c) for c in customers)
+    assert len(queries) == 2
+    ids = [customer.id for customer in customers]
+    connection.cursor().execute("ANALYZE shop_customer")
+    latest = pgmuid.time_of(ids[-1])
+    for lookup, expected in [
+        ({"id": ids[7]}, [ids[7]]),
+        ({"id__in": ids[:2]}, ids[:2]),
+        ({"id__gt": ids[100]}, ids[101:106]),
+        ({"id__time__gte": latest}, [i for i in ids if pgmuid.time_of(i) == latest]),
+    ]:
+        query = shop.Customer.objects.filter(**lookup).order_by("id")[:5]
+        assert [customer.id for customer in query] == expected[:5]
+        assert "Index Cond" in query.explain()
+
+
+def test_time_lookups(shop):
+    first, last = pgmuid.min_at(NOON), pgmuid.max_at(NOON)
+    lowest, after = "0000000000000Ezx", pgmuid.min_at(NOON + TICK)
+    shop.Customer.objects.bulk_create(
+        shop.Customer(id=id) for id in (lowest, first, last, after)
+    )
+    for lookup, value, expected in [
+        ("", NOON, [first, last]),
+        ("__gt", NOON, [after]),
+        ("__gte", NOON, [first, last, after]),
+        ("__lt", NOON, [lowest]),
+        ("__lte", NOON, [lowest, first, last]),
+        ("__range", (NOON, NOON + TICK), [first, last, after]),
+        ("__lte", NOON.replace(year=1960), []),
+        ("__gt", F("id__time"), []),
+        ("__year", 2026, [first, last, after]),
+    ]:
+        query = shop.Customer.objects.filter(**{f"id__time{lookup}": value})
+        assert list(query.order_by("id").values_list("id", flat=True)) == expected
+
+
+def test_bad_id(shop):
+    with pytest.raises(ValidationError, match="checksum"):
+        shop.Order.objects.filter(id=TYPO)
+    form = modelform_factory(shop.Order, fields="__all__")(
+        {"id": TYPO, "customer": TYPO, "gift_for": TYPO}
+    )
+    assert form.errors.keys() == {"id", "customer", "gift_for"}
+    assert "checksum" in form.errors["id"][0]
+
+
+def test_urls(shop):
+    order = shop.Order.objects.create(customer=shop.Customer.objects.create())
+    response = Client().get(reverse("order", args=[order.id]))
+    assert response.json() == {"customer": order.customer_id}
+    for id in (TYPO, "42", pgmuid.generate()):
+        assert Client().get(f"/orders/{id}/").status_code == 404

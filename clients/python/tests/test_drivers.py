@@ -1,0 +1,71 @@
+import asyncio
+import runpy
+
+import asyncpg
+import psycopg
+import pytest
+from conftest import EXAMPLES
+
+import pgmuid.asyncpg
+import pgmuid.psycopg
+
+IDS = "SELECT %s::muid, ARRAY[%s::muid, NULL]"
+
+
+@pytest.mark.parametrize("name", ["with_psycopg.py", "with_asyncpg.py"])
+def test_example(database, name):
+    runpy.run_path(EXAMPLES / name)  # it asserts what it reads back
+
+
+def test_the_server_agrees(database):
+    ours = [pgmuid.generate() for _ in range(200)]
+    rows = database.execute(
+        """SELECT id, muid_time(id), muid_min(muid_time(id)), muid_max(muid_time(id)),
+                  muid_send(id), muid_to_uuid(id)
+           FROM (SELECT unnest(%s::muid[])
+                 UNION ALL SELECT gen_muid() FROM generate_series(1, 200)) AS t (id)""",
+        [ours],
+    ).fetchall()
+    assert len(rows) == 400
+    for id, time, first, last, data, uuid in rows:
+        assert (pgmuid.time_of(id), pgmuid.to_bytes(id)) == (time, data)
+        assert (pgmuid.min_at(time), pgmuid.max_at(time)) == (first, last)
+        assert (pgmuid.to_uuid(id), pgmuid.from_uuid(uuid)) == (uuid, id)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_psycopg(database, binary):
+    id = pgmuid.generate()
+
+    async def fetch():
+        async with await psycopg.AsyncConnection.connect() as conn:
+            await pgmuid.psycopg.register_async(conn)
+            return await (await conn.execute(IDS, [id, id], binary=binary)).fetchone()
+
+    assert asyncio.run(fetch()) == (id, [id, None])
+    with psycopg.connect() as conn:
+        pgmuid.psycopg.register(conn)
+        query = f"COPY ({IDS}) TO STDOUT (FORMAT {'binary' if binary else 'text'})"
+        with conn.cursor().copy(query, [id, id]) as copy:
+            copy.set_types(["muid", "muid[]"])
+            assert list(copy.rows()) == [(id, [id, None])]
+        assert conn.execute("SELECT %s", ["other text"]).fetchone() == ("other text",)
+
+
+def test_without_the_type(database):
+    with psycopg.connect(options="-c search_path=pg_catalog") as conn:
+        with pytest.raises(psycopg.ProgrammingError, match="not in search_path"):
+            pgmuid.psycopg.register(conn)
+
+
+def test_asyncpg_refuses_a_bad_id(database):
+    async def fetch():
+        conn = await asyncpg.connect()
+        await pgmuid.asyncpg.register(conn)
+        try:
+            await conn.fetchval("SELECT $1::muid", "A2kXZ3W14Yc8PI20")
+        finally:
+            await conn.close()
+
+    with pytest.raises(asyncpg.DataError, match="checksum"):
+        asyncio.run(fetch())

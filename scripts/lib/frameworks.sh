@@ -1,0 +1,84 @@
+# shellcheck shell=bash disable=SC2154 # sandbox.sh sets $top, $cache and $sandbox
+# Gets the frameworks, and builds the client libraries and the recipes for them.
+
+export CHECKPOINT_DISABLE=1 DO_NOT_TRACK=1 npm_config_update_notifier=false PIP_DISABLE_PIP_VERSION_CHECK=1
+frameworks=$top/test/frameworks
+
+# cached_for NAME FILE COMMAND...: "cached", anew whenever FILE changes.  Sets folder.
+cached_for() {
+    folder=$cache/$1-$(cksum <"$2" | cut -d ' ' -f 1)
+    cached "${folder##*/}" "${@:3}"
+}
+
+pip_install() {
+    cached conda-python-3.14 conda_install python=3.14 pip
+    say "installing Python packages into $1"
+    quietly "$cache/conda-python-3.14/bin/python" -m venv "$1"
+    quietly "$1/bin/pip" install -r "$frameworks/requirements.txt"
+}
+
+maven_install() {
+    command -v mvn >/dev/null || need_packages maven default-jdk-headless
+    say "installing Java libraries into $1"
+    quietly mvn -B -f "$frameworks/java/pom.xml" "-Dmaven.repo.local=$cache/maven" \
+        dependency:copy-dependencies "-DoutputDirectory=$1"
+}
+
+# Builds both packages, and installs them into a copy of test/frameworks, $MUID_FRAMEWORKS.
+need_clients() {
+    # shellcheck source=scripts/lib/drivers.sh
+    . "$top/scripts/lib/drivers.sh"
+    export MUID_FRAMEWORKS=$sandbox/frameworks
+    cp -R "$frameworks" "$top/clients" "$sandbox"
+    mkdir "$sandbox/test"
+    cp -R "$top/test/vectors" "$sandbox/test"
+
+    cached_for python "$frameworks/requirements.txt" pip_install
+    export MUID_VENV=$folder
+    quietly "$MUID_VENV/bin/pip" install --no-build-isolation --target "$MUID_FRAMEWORKS/site" "$sandbox/clients/python"
+
+    cached conda-node-24 conda_install nodejs=24
+    PATH=$cache/conda-node-24/bin:$PATH
+    cached_for node "$top/clients/js/package-lock.json" npm_install "$top/clients/js"
+    rm -rf "$sandbox/clients/js/node_modules"
+    ln -s "$folder/node_modules" "$sandbox/clients/js"
+    quietly env -C "$sandbox/clients/js" npm pack --pack-destination "$sandbox"
+    mkdir -p "$MUID_FRAMEWORKS/js/node_modules/pgmuid"
+    tar -C "$MUID_FRAMEWORKS/js/node_modules/pgmuid" --strip-components=1 -xf "$sandbox"/pgmuid-*.tgz
+
+    cached_for node "$frameworks/js/package-lock.json" npm_install "$frameworks/js"
+    ln -s "$folder/node_modules" "$MUID_FRAMEWORKS"
+    PATH=$folder/node_modules/.bin:$PATH
+}
+
+# The recipes' compilers.  Debian's Go and Rust are too old for pgx and sqlx.
+need_compilers() {
+    cached conda-go conda_install go-nocgo
+    go=(env -C "$MUID_FRAMEWORKS/go" "GOMODCACHE=$cache/go/modules" "GOCACHE=$cache/go/build" GOFLAGS=-modcacherw
+        GOTOOLCHAIN=local "XDG_CONFIG_HOME=$cache/go" "$cache/conda-go/bin/go")
+    quietly "${go[@]}" telemetry off
+    if ! cargo clippy --version >/dev/null 2>&1; then
+        cached conda-rust conda_install rust
+        PATH=$cache/conda-rust/bin:$PATH
+    fi
+    cargo=(env -C "$MUID_FRAMEWORKS/rust" "CARGO_TARGET_DIR=$cache/rust" CARGO_PROFILE_DEV_DEBUG=0 cargo)
+}
+
+need_frameworks() {
+    need_packages ruby-activerecord ruby-pg
+    need_clients
+    need_compilers
+    cached_for java "$frameworks/java/pom.xml" maven_install
+    export CLASSPATH="$MUID_FRAMEWORKS/java:$folder/*"
+
+    say "building the recipes"
+    quietly javac "$MUID_FRAMEWORKS"/java/*.java
+    quietly "${go[@]}" build -o recipe
+    quietly "${cargo[@]}" build
+    cp "$cache/rust/debug/recipe" "$MUID_FRAMEWORKS/rust"
+
+    # Prisma would download its migration engine, which generating does not use.
+    quietly env -C "$MUID_FRAMEWORKS/js" PRISMA_SCHEMA_ENGINE_BINARY=/bin/false prisma generate
+    quietly env -C "$MUID_FRAMEWORKS/js" tsc
+    [ "$(id -u)" != 0 ] || chown -R nobody "$MUID_FRAMEWORKS"
+}

@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import test from 'node:test';
+import { eq, gt, gte, inArray } from 'drizzle-orm';
+import { drizzle } from 'drizzle-orm/node-postgres';
+import { isValid, minAt } from 'pgmuid';
+
+import { customers, orders } from './drizzle/schema.js';
+import { checkColumns, checkIndexed, run, setUp, TYPO } from './support.js';
+
+const client = await setUp('drizzle');
+const dialect = '--dialect=postgresql';
+const schema = '--schema=../drizzle/schema.ts';
+const url = `--url=${process.env.DATABASE_URL}`;
+let statements = 0;
+const db = drizzle(client, { logger: { logQuery: () => statements++ } });
+
+test('Drizzle: migrations', async () => {
+  run('drizzle-kit', 'generate', dialect, schema, '--name=first');
+  await client.query(readFileSync('drizzle/0000_first.sql', 'utf8'));
+  await checkColumns(client);
+  assert.match(run('drizzle-kit', 'generate', dialect, schema), /No schema changes/);
+  assert.match(run('drizzle-kit', 'push', dialect, schema, url, '--verbose'), /No changes detected/);
+});
+
+test('Drizzle: pull names the type, but has no column for it', () => {
+  run('drizzle-kit', 'pull', dialect, url, '--out=pulled');
+  assert.match(readFileSync('pulled/schema.ts', 'utf8'), /failed to parse database type 'muid'\s+id: unknown\(/);
+});
+
+test('Drizzle: bulk insert and queries', async () => {
+  const [{ id: customerId }] = await db.insert(customers).values({}).returning();
+  assert.ok(isValid(customerId));
+  const rows = await db.insert(orders).values(Array(2000).fill({ customerId, giftFor: [customerId] })).returning();
+  assert.equal(statements, 2);
+  assert.deepEqual(rows[0].giftFor, [customerId]);
+
+  const ids = rows.map((row) => row.id);
+  for (const [condition, expected] of [
+    [eq(orders.id, ids[7]), [ids[7]]],
+    [inArray(orders.id, ids.slice(0, 2)), ids.slice(0, 2)],
+    [gt(orders.id, ids[100]), ids.slice(101, 106)],
+    [gte(orders.id, minAt(new Date(Date.now() - 3600_000))), ids.slice(0, 5)],
+  ] as const) {
+    const query = db.select().from(orders).where(condition).orderBy(orders.id).limit(5);
+    assert.deepEqual((await query).map((row) => row.id), expected);
+    await checkIndexed(client, query.toSQL().sql, query.toSQL().params);
+  }
+});
+
+test('Drizzle: a bad id', async () => {
+  await assert.rejects(async () => db.select().from(orders).where(eq(orders.id, TYPO)), { name: 'InvalidMuid' });
+});
