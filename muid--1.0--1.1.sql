@@ -3,6 +3,11 @@
 -- The rules at the top of muid--1.0.sql hold here too.  Functions name the
 -- library "muid-1.1", which a backend can load even if it has 1.0's loaded.
 
+CREATE FUNCTION muid_generator_catch_up(max_lead interval DEFAULT '1 day') RETURNS muid
+    AS '$libdir/muid-1.1' LANGUAGE C STRICT;
+REVOKE ALL ON FUNCTION muid_generator_catch_up(interval) FROM PUBLIC;
+COMMENT ON FUNCTION muid_generator_catch_up(interval) IS 'advance the generator past the indexed ids of this database';
+
 --
 -- Mending 1.0
 --
@@ -23,6 +28,7 @@ BEGIN
         SELECT p.oid, p.proowner, p.proacl, i.initprivs
         FROM pg_proc p JOIN pg_init_privs i ON i.classoid = p.tableoid AND i.objoid = p.oid
         WHERE p.oid IN (format('%I.muid_generator_advance(%1$I.muid)', home)::regprocedure,
+                        format('%I.muid_generator_catch_up(interval)', home)::regprocedure,
                         format('%I.muid_generator_reset()', home)::regprocedure)
     LOOP
         FOR role IN

@@ -1,8 +1,10 @@
 """Runs one part of the benchmark.  scripts/bench provides the cluster."""
 
 import argparse
+import os
 from typing import Callable
 
+import catchup
 import clients
 import libraries
 import migrate
@@ -40,6 +42,10 @@ def main() -> None:
         "sql": lambda: portable.inserts(db, rows // 20, rounds),
         "migrate": lambda: migrate.live(db, rows),
         "libraries": lambda: libraries.speed(rounds),
+        "catch-up": lambda: catchup.indexes(db, rounds),
+        "catch-up-cost": lambda: catchup.cost(
+            db, os.environ["MUID_OTHER_HOST"], rows, rounds
+        ),
         "gist": lambda: storage.gist(db, rows, rounds),
         "clients": lambda: clients.throughput(db, rounds // 5 + 1),
         "stress": lambda: clients.stress(db, rows),

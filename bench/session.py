@@ -7,9 +7,9 @@ import time
 class Session:
     """One backend, kept open so that connecting is never timed."""
 
-    def __init__(self) -> None:
+    def __init__(self, *options: str) -> None:
         self.psql = subprocess.Popen(
-            ["psql", "-XAtq", "-v", "ON_ERROR_STOP=1"],
+            ["psql", "-XAtq", "-v", "ON_ERROR_STOP=1", *options],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -77,11 +77,13 @@ install_peers() {
     local major folder
     major=$(debian_major)
     [[ $bindir == */usr/lib/postgresql/$major/bin ]] || die "--peers needs Debian's PostgreSQL"
-    cached "peers-$major" unpack libpq5 "postgresql-$major-cron"
+    cached "modules-$major" unpack libpq5 "postgresql-$major-"{cron,repack}
     cached pgbouncer unpack 'libevent-2.1-7 libc-ares2' pgbouncer
-    export MUID_PGBOUNCER=$cache/pgbouncer
+    need_packages python3
+    cached patroni unpack 'python3-etcd patroni' etcd-server
+    export MUID_PGBOUNCER=$cache/pgbouncer MUID_PATRONI=$cache/patroni
     for folder in lib share; do
-        cp -R --remove-destination "$cache/peers-$major/usr/$folder/postgresql" "${bindir%/lib/postgresql/*}/$folder"
+        cp -R --remove-destination "$cache/modules-$major/usr/$folder/postgresql" "${bindir%/lib/postgresql/*}/$folder"
     done
 }
 

@@ -203,4 +203,15 @@ muid_pathkey_like(PlannerInfo *root, Expr *expr, Oid less, const PathKey *model)
 #define muid_begin_scan(rel, snapshot) table_beginscan(rel, snapshot, 0, NULL)
 #endif
 
+#if PG_VERSION_NUM >= 190000
+#define muid_begin_index_scan(table, index, snapshot, nkeys)                  \
+	index_beginscan(table, index, snapshot, NULL, nkeys, 0, SO_NONE)
+#elif PG_VERSION_NUM >= 180000
+#define muid_begin_index_scan(table, index, snapshot, nkeys)                  \
+	index_beginscan(table, index, snapshot, NULL, nkeys, 0)
+#else
+#define muid_begin_index_scan(table, index, snapshot, nkeys)                  \
+	index_beginscan(table, index, snapshot, nkeys, 0)
+#endif
+
 #endif /* MUID_PG_COMPAT_H */

@@ -12,6 +12,8 @@
 #include "fmgr.h"
 
 #include "pg/compat.h"
+#include "pg/generator/catchup.h"
+#include "pg/generator/markfile.h"
 #include "pg/generator/node.h"
 #include "pg/generator/shared.h"
 #include "pg/planner/planner.h"
@@ -30,4 +32,7 @@ _PG_init(void)
 		return;
 	muid_define_node_setting();
 	muid_reserve_shared();
+	muid_define_catch_up();
+	muid_watch_mark();
+	MarkGUCPrefixReserved("muid");
 }

@@ -16,16 +16,15 @@ use Time::HiRes qw(usleep);
 
 ## no critic (ProhibitAutomaticExportation, ProhibitPackageVars)
 our @EXPORT = qw(
-  $source @editions $edition new_node new_icu_node add_edition start_muid node_profile new_standby sql sql_error start_psql start_pgbench
+  $source @editions $edition $libfaketime new_node new_icu_node add_edition start_muid node_profile new_standby sql sql_error start_psql start_pgbench
   need_faketime set_clock start_node restart_node adopt_postmaster wait_until wait_for log_count
   copy_postgres install_muid run_regress doc_blocks doc_sql
 );
 our $source = abs_path(dirname(__FILE__) . '/../..');
 our @editions = qw(extension sql);
 our $edition = 'extension';    # a NAME_sql.pl changes this, and runs NAME.pl
+our ($libfaketime) = grep { -f } $ENV{MUID_LIBFAKETIME} // glob '/usr{,/local}/lib{,64,/*}{,/faketime}/libfaketime.so.1';
 ## use critic
-
-my ($libfaketime) = grep { -f } $ENV{MUID_LIBFAKETIME} // glob '/usr{,/local}/lib{,64,/*}{,/faketime}/libfaketime.so.1';
 
 # A cluster with these lines of configuration, not yet started.
 sub new_node

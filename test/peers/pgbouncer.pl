@@ -31,7 +31,7 @@ append_to_file("$folder/pgbouncer.ini", <<~"END");
 	END
 my $libraries = join q(:), glob "$ENV{MUID_PGBOUNCER}/usr/lib/*-linux-*";
 my $pooler = IPC::Run::start([ 'env', "LD_LIBRARY_PATH=$libraries", "$ENV{MUID_PGBOUNCER}/usr/sbin/pgbouncer", '-q', "$folder/pgbouncer.ini" ]);
-END { $pooler->kill_kill if $pooler }
+END { local $?; $pooler->kill_kill if $pooler }
 wait_until('PgBouncer listens', sub { -e "$folder/.s.PGSQL.6432" });
 
 check_order($node, "host=$folder port=6432 dbname=postgres", 'through PgBouncer');

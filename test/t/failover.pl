@@ -10,7 +10,7 @@ use Test::More;
 need_faketime();
 
 my $above = 'SELECT gen_muid() > max(id) FROM events';
-my $advance = doc_sql('docs/ordering.md', 'Where the promise stops');
+my $advance = doc_sql('docs/ordering.md', 'Catching up by hand');
 
 my $primary = start_muid('primary', 'wal_keep_size = 256MB');
 sql($primary, 'CREATE TABLE events (id muid PRIMARY KEY DEFAULT gen_muid())');

@@ -70,6 +70,10 @@ for my $name (sort keys %node)
 	check_order($name, 'after the update');
 	my $late = q{SELECT count(id::date) FROM ids WHERE muid_time(id) > date '2299-01-01'};
 	like($old_session->query_safe("SET enable_seqscan = off; EXPLAIN $late; $late"), qr/Index Cond.*\n2\z/s, "$name: the old backend has what is new");
+	sql($node, q{CREATE TABLE ahead (id muid PRIMARY KEY); INSERT INTO ahead VALUES (muid_min(now() + '20 hours'))});
+	is($old_session->query_safe(q{SET client_min_messages = error; SELECT muid_generator_catch_up() = id, gen_muid() > id FROM ahead}),
+		't|t', "$name: and catches its own generator up");
+	sql($node, 'DROP TABLE ahead');
 
 	sql($node, 'ALTER EXTENSION muid UPDATE', $_) for qw(bare regression);
 	sql($node, 'CREATE EXTENSION muid', 'fresh');

@@ -14,6 +14,7 @@
 #include "utils/timestamp.h"
 
 #include "core/step.h"
+#include "pg/generator/catchup.h"
 #include "pg/generator/markfile.h"
 #include "pg/generator/node.h"
 #include "pg/muid.h"
@@ -23,7 +24,6 @@ PG_FUNCTION_INFO_V1(muid_generator_status);
 PG_FUNCTION_INFO_V1(muid_generator_advance);
 PG_FUNCTION_INFO_V1(muid_generator_reset);
 
-#define LEAD_LIMIT_NS (60 * MUID_NS_PER_SEC)
 #define LEAD_LOG_INTERVAL_NS (600 * MUID_NS_PER_SEC)
 
 static pg_prng_state prng;
@@ -60,13 +60,16 @@ open_generator(bool in_recovery)
 	if (opened && opened_in_recovery == in_recovery)
 	{
 		muid_check_node_setting(true);
+		muid_check_catch_up_setting(true);
 		return shared;
 	}
 
 	muid_seed(&prng);
+	muid_wait_for_catch_up(in_recovery);
 
 	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
 	muid_check_node_setting(shared->started);
+	muid_check_catch_up_setting(shared->started);
 	if (!shared->started)
 	{
 		muid_raise_latest(shared, muid_load_mark(shared));
@@ -114,7 +117,6 @@ static pg_noinline void
 log_lead(MuidShared *shared, uint64 now)
 {
 	uint64 logged_at;
-	uint64 lead;
 	bool due;
 
 	/* The clock is suspect, so measure the interval both ways. */
@@ -127,14 +129,8 @@ log_lead(MuidShared *shared, uint64 now)
 	SpinLockRelease(&shared->mutex);
 
 	/* Look again: the caller may have been suspended since it read "now". */
-	if (due && (lead = muid_get_lead(shared)) > LEAD_LIMIT_NS)
-		ereport(LOG,
-				(errmsg("muid generator is %llu seconds ahead of the system clock",
-						(unsigned long long) (lead / MUID_NS_PER_SEC)),
-				 errdetail(
-					 "Ids stay in order, but their times are in the future."),
-				 errhint(
-					 "If the clock is behind, correct it.  If it was ahead and is right now, call muid_generator_reset().")));
+	if (due)
+		muid_report_lead(LOG, muid_get_lead(shared));
 }
 
 Datum
@@ -171,7 +167,7 @@ gen_muid(PG_FUNCTION_ARGS)
 					 "Correct the system clock if it is wrong, then call muid_generator_reset().")));
 	if (unlikely(next.timestamp > covered))
 		muid_renew_lease(shared);
-	if (unlikely(next.timestamp - now > LEAD_LIMIT_NS))
+	if (unlikely(next.timestamp - now > MUID_LEAD_LIMIT_NS))
 		log_lead(shared, now);
 
 	muid_pack(next, id);
@@ -186,6 +182,10 @@ muid_generator_status(PG_FUNCTION_ARGS)
 	Interval *lead = palloc0(sizeof(Interval));
 	Datum values[4];
 	bool nulls[4] = {0};
+
+	/* A standby makes few ids, so nothing else may say this until it is promoted. */
+	if (RecoveryInProgress())
+		muid_report_lead(WARNING, muid_get_lead(shared));
 
 	lead->time = (int64) (muid_get_lead(shared) / MUID_NS_PER_US);
 

@@ -16,8 +16,10 @@
 
 #include "miscadmin.h"
 #include "storage/fd.h"
+#include "storage/ipc.h"
 
 #include "core/mark.h"
+#include "core/step.h"
 #include "pg/generator/markfile.h"
 
 /* In the data directory itself; pg_checksums rejects it under global/. */
@@ -25,6 +27,8 @@
 
 /* Beside 0 and values of errno, what read_mark can return. */
 #define MARK_DAMAGED (-1)
+
+static shmem_startup_hook_type prev_shmem_startup_hook = NULL;
 
 static int
 read_mark(MuidFields *mark)
@@ -179,4 +183,40 @@ muid_wait_out_lease(MuidShared *shared)
 		pg_usleep((long) (lead / MUID_NS_PER_US) + 1);
 		CHECK_FOR_INTERRUPTS();
 	}
+}
+
+void
+muid_report_lead(int level, uint64 lead)
+{
+	if (lead > MUID_LEAD_LIMIT_NS)
+		ereport(level,
+				(errmsg("muid generator is %llu seconds ahead of the system clock",
+						(unsigned long long) (lead / MUID_NS_PER_SEC)),
+				 errdetail(
+					 "Ids stay in order, but their times are in the future."),
+				 errhint(
+					 "If the clock is behind, correct it.  If it was ahead and is right now, call muid_generator_reset().")));
+}
+
+static void
+check_mark_at_start(void)
+{
+	MuidFields mark = {0, 0};
+	uint64 now = muid_clock();
+
+	if (prev_shmem_startup_hook)
+		prev_shmem_startup_hook();
+	if (!IsUnderPostmaster && read_mark(&mark) == 0 && mark.timestamp > now)
+		muid_report_lead(LOG, mark.timestamp - now);
+}
+
+/*
+ * A standby keeps the mark that it was cloned with, also after the primary has
+ * reset its own.  A preloaded library can report that at the server's start.
+ */
+void
+muid_watch_mark(void)
+{
+	prev_shmem_startup_hook = shmem_startup_hook;
+	shmem_startup_hook = check_mark_at_start;
 }

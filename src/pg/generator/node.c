@@ -69,7 +69,6 @@ muid_define_node_setting(void)
 							   "An empty string selects the random profile.",
 							   &node_setting, "", PGC_POSTMASTER, 0,
 							   check_node, NULL, NULL);
-	MarkGUCPrefixReserved("muid");
 	preloaded = true;
 }
 

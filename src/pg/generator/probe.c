@@ -1,0 +1,261 @@
+/*
+ * probe.c
+ *	  Finding the highest id that a database stores.
+ *
+ * We read one end of each btree that a muid column leads.  That is done
+ * without the executor, so no policy, rule or expression of a user's runs, and
+ * partial indexes can be read too.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/relation.h"
+#include "access/stratnum.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xlog.h"
+#include "catalog/index.h"
+#include "catalog/pg_am.h"
+#include "catalog/pg_proc.h"
+#include "commands/defrem.h"
+#include "storage/lmgr.h"
+#include "utils/builtins.h"
+#include "utils/inval.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+#include "utils/syscache.h"
+#include "utils/timestamp.h"
+
+#include "pg/compat.h"
+#include "pg/generator/probe.h"
+#include "pg/muid.h"
+
+PG_FUNCTION_INFO_V1(muid_generator_catch_up);
+
+/* The relation cache would otherwise keep every table that we open. */
+#define INDEXES_BETWEEN_RESETS 256
+
+/*
+ * Finds the highest id up to a bound.  A dirty snapshot leaves out deleted
+ * rows, but counts those of open and of prepared transactions.
+ */
+static bool
+read_highest(Relation table, Relation index, const Muid *bound, Muid *highest)
+{
+	Oid type = index->rd_opcintype[0];
+	Oid at_most = get_opfamily_member(index->rd_opfamily[0], type, type,
+									  BTLessEqualStrategyNumber);
+	TupleTableSlot *slot = table_slot_create(table, NULL);
+	SnapshotData snapshot;
+	ScanKeyData key;
+	IndexScanDesc scan;
+	bool found;
+	bool isnull;
+
+	InitDirtySnapshot(snapshot);
+	ScanKeyInit(&key, 1, BTLessEqualStrategyNumber, get_opcode(at_most),
+				PointerGetDatum(bound));
+	scan = muid_begin_index_scan(table, index, &snapshot, 1);
+	index_rescan(scan, &key, 1, NULL, 0);
+	found = index_getnext_slot(scan,
+							   (index->rd_indoption[0] & INDOPTION_DESC) != 0
+								   ? ForwardScanDirection
+								   : BackwardScanDirection,
+							   slot);
+	if (found)
+		*highest = *DatumGetMuidP(
+			slot_getattr(slot, index->rd_index->indkey.values[0], &isnull));
+	index_endscan(scan);
+	ExecDropSingleTupleTableSlot(slot);
+	return found;
+}
+
+static void
+read_index(MuidProbe *probe, Relation table, Relation index)
+{
+	Muid *last = muid_new(muid_time_bound(DT_NOEND, true));
+	Muid id;
+
+	if (!read_highest(table, index, last, &id))
+		return;
+	if (muid_compare(&id, &probe->limit) > 0)
+	{
+		ereport(WARNING,
+				(errmsg("passing over ids in table \"%s.%s\" that are too far ahead of the clock",
+						get_namespace_name(RelationGetNamespace(table)),
+						RelationGetRelationName(table)),
+				 errdetail("The highest in index \"%s\" is %s, with the time %s.",
+						   RelationGetRelationName(index), muid_to_cstring(&id),
+						   timestamptz_to_str(
+							   muid_ns_to_time(muid_unpack(&id).timestamp))),
+				 errhint(
+					 "If new ids must sort after these, allow a greater lead.")));
+		if (!read_highest(table, index, &probe->limit, &id))
+			return;
+	}
+	if (!probe->found || muid_compare(&id, &probe->highest) > 0)
+		probe->highest = id;
+	probe->found = true;
+}
+
+static bool
+lock_relation(const MuidProbe *probe, Oid relid)
+{
+	if (!probe->wait)
+		return ConditionalLockRelationOid(relid, AccessShareLock);
+	LockRelationOid(relid, AccessShareLock);
+	return true;
+}
+
+/* Returns false if a lock was not to be had.  Keeps no lock. */
+static bool
+try_index(MuidProbe *probe, Oid index_id)
+{
+	Oid table_id = IndexGetRelation(index_id, true);
+	Relation index;
+
+	if (!OidIsValid(table_id))
+		return true;
+	if (!lock_relation(probe, table_id))
+		return false;
+	if (!lock_relation(probe, index_id))
+	{
+		UnlockRelationOid(table_id, AccessShareLock);
+		return false;
+	}
+
+	/* It may have been dropped before we had the locks. */
+	index = try_relation_open(index_id, NoLock);
+	if (index != NULL)
+	{
+		if (index->rd_index->indisvalid)
+		{
+			Relation table = table_open(table_id, NoLock);
+
+			read_index(probe, table, index);
+			table_close(table, NoLock);
+		}
+		relation_close(index, NoLock);
+	}
+	UnlockRelationOid(index_id, AccessShareLock);
+	UnlockRelationOid(table_id, AccessShareLock);
+	return true;
+}
+
+static bool
+is_wanted(const MuidProbe *probe, Relation catalog, HeapTuple tuple)
+{
+	Form_pg_index form = (Form_pg_index) GETSTRUCT(tuple);
+	bool isnull;
+	oidvector *classes = (oidvector *) DatumGetPointer(
+		heap_getattr(tuple, Anum_pg_index_indclass, RelationGetDescr(catalog),
+					 &isnull));
+	HeapTuple class_tuple;
+	Form_pg_class class_form;
+	bool wanted;
+
+	if (classes->values[0] != probe->opclass || form->indkey.values[0] == 0)
+		return false;
+	class_tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(form->indexrelid));
+	if (!HeapTupleIsValid(class_tuple))
+		return false;
+	class_form = (Form_pg_class) GETSTRUCT(class_tuple);
+	wanted = class_form->relkind == RELKIND_INDEX &&
+			 (class_form->relpersistence == RELPERSISTENCE_PERMANENT ||
+			  (class_form->relpersistence == RELPERSISTENCE_UNLOGGED &&
+			   !RecoveryInProgress()));
+	ReleaseSysCache(class_tuple);
+	return wanted;
+}
+
+void
+muid_begin_probe(MuidProbe *probe, Oid type, TimestampTz limit, bool wait)
+{
+	*probe = (MuidProbe){.opclass = GetDefaultOpClass(type, BTREE_AM_OID),
+						 .wait = wait};
+	muid_pack(muid_time_bound(limit, true), &probe->limit);
+}
+
+void
+muid_probe_database(MuidProbe *probe)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "muid probe",
+							  ALLOCSET_DEFAULT_SIZES);
+	Relation catalog = table_open(IndexRelationId, AccessShareLock);
+	SysScanDesc scan =
+		systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
+	HeapTuple tuple;
+	uint32 count = 0;
+
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		Oid index_id = ((Form_pg_index) GETSTRUCT(tuple))->indexrelid;
+		MemoryContext outer;
+		bool done;
+
+		CHECK_FOR_INTERRUPTS();
+		if (!is_wanted(probe, catalog, tuple))
+			continue;
+		outer = MemoryContextSwitchTo(scratch);
+		done = try_index(probe, index_id);
+		MemoryContextSwitchTo(outer);
+		MemoryContextReset(scratch);
+		if (!done)
+			probe->locked = lappend_oid(probe->locked, index_id);
+		if (++count % INDEXES_BETWEEN_RESETS == 0)
+			InvalidateSystemCaches();
+	}
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	MemoryContextDelete(scratch);
+}
+
+/* Tries once more those indexes that were locked. */
+void
+muid_probe_locked(MuidProbe *probe)
+{
+	ListCell *cell;
+
+	foreach(cell, probe->locked)
+	{
+		if (try_index(probe, lfirst_oid(cell)))
+			probe->locked = foreach_delete_current(probe->locked, cell);
+	}
+}
+
+Datum
+muid_generator_catch_up(PG_FUNCTION_ARGS)
+{
+	Oid namespace = get_func_namespace(fcinfo->flinfo->fn_oid);
+	Oid type = muid_type_in(namespace);
+	TimestampTz now = GetCurrentTimestamp();
+	TimestampTz limit = DatumGetTimestampTz(
+		DirectFunctionCall2(timestamptz_pl_interval, TimestampTzGetDatum(now),
+							PG_GETARG_DATUM(0)));
+	MuidProbe probe;
+	Muid *highest;
+	FmgrInfo advance;
+
+	if (limit < now)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("\"max_lead\" must not be negative")));
+	muid_begin_probe(&probe, type, limit, true);
+	muid_probe_database(&probe);
+	if (!probe.found)
+		PG_RETURN_NULL();
+	highest = muid_new(muid_unpack(&probe.highest));
+
+	/*
+	 * This backend's generator may be in a library of an earlier release,
+	 * loaded beside ours; see module.c.  The catalog leads to the right one.
+	 */
+	fmgr_info(GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid,
+							  CStringGetDatum("muid_generator_advance"),
+							  PointerGetDatum(buildoidvector(&type, 1)),
+							  ObjectIdGetDatum(namespace)),
+			  &advance);
+	FunctionCall1(&advance, PointerGetDatum(highest));
+	PG_RETURN_MUID_P(highest);
+}
