@@ -40,6 +40,8 @@ for my $case (
 	fill($case->[0], $highest = next_id());
 	is(sql($node, "$call; SELECT gen_muid() > '$highest'"), "$highest\nt", "$case->[0]: the generator passes its ids");
 }
+is(sql($node, "$call IS NULL; SELECT pg_stat_force_next_flush(); SELECT sum(idx_scan) FROM pg_stat_user_indexes; SHOW track_counts"),
+	"f\n\n0\non", 'no index is counted as used');
 
 sql($node, <<~'SQL');
 	CREATE TABLE unread (n int, id muid);

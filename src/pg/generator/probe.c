@@ -187,7 +187,12 @@ muid_probe_database(MuidProbe *probe)
 	SysScanDesc scan =
 		systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
 	HeapTuple tuple;
+	int nest_level = NewGUCNestLevel();
 	uint32 count = 0;
+
+	/* Statistics take memory for each index, and would make all look used. */
+	set_config_option("track_counts", "off", PGC_SUSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
 
 	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
 	{
@@ -207,6 +212,7 @@ muid_probe_database(MuidProbe *probe)
 		if (++count % INDEXES_BETWEEN_RESETS == 0)
 			InvalidateSystemCaches();
 	}
+	AtEOXact_GUC(true, nest_level);
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
 	MemoryContextDelete(scratch);
