@@ -15,7 +15,7 @@ my $node = new_node('main');
 $node->start;
 
 # These need more servers or a schema, and have tests of their own.
-my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/migrating.md', 'Upgrading PostgreSQL', 'From pg_cron';
+my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/engines.md', 'docs/migrating.md', 'Upgrading PostgreSQL', 'From pg_cron';
 
 sub tidy
 {
@@ -23,7 +23,7 @@ sub tidy
 	return $output =~ s/^psql:\S+ //gmr =~ s/^LINE .*\n.*\n//gmr =~ s/[ ]+$//gmr =~ s/\n+\z//r;
 }
 
-my @pages = ('README.md', 'POSTGRES.md', map { 'docs/' . basename($_) } glob "$source/docs/*.md");
+my @pages = ('README.md', 'POSTGRES.md', 'CHANGELOG.md', map { 'docs/' . basename($_) } glob "$source/docs/*.md");
 for my $page (grep { !$elsewhere{$_} } @pages)
 {
 	sql($node, 'DROP DATABASE IF EXISTS page; CREATE DATABASE page');
@@ -55,7 +55,7 @@ my %tested;
 find(sub { $File::Find::prune = $_ eq 'node_modules'; $tested{ slurp_file($_) } = 1 if -f }, map { "$source/$_" } qw(test/frameworks clients/python/examples));
 for my $page (@pages, map { "clients/$_/README.md" } qw(python js))
 {
-	ok($tested{ $_->{code} }, "$page: $_->{heading} is tested code") for grep { $_->{language} !~ /\A(?:sql|sh|text|ini)\z/ } doc_blocks($page);
+	ok($tested{ $_->{code} }, "$page: $_->{heading} is tested code") for grep { $_->{language} !~ /\A(?:sql|sh|text|ini|yaml)\z/ } doc_blocks($page);
 }
 
 my @broken;
