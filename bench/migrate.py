@@ -80,7 +80,7 @@ def measure(app: Session, rows: int) -> list[str]:
     writers = pgbench(
         WRITER.format(customers=rows // 5),
         4,
-        *("--rate", "200", "--time", "86400", "--log", "--log-prefix", "waits"),
+        *("--rate=200", "--time=86400", "--log", "--log-prefix=waits"),
     )
     prepare, prepare_kb = migrate("prepare", "--time", "created_at")
     switch, switch_kb = migrate("switch")
