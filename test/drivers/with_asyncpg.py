@@ -16,10 +16,14 @@ async def main():
     show(await conn.fetch("INSERT INTO items VALUES ($1) RETURNING id", b))
 
     rows = [(c,), (d,)]
-    await conn.set_type_codec(
-        "muid", encoder=str.encode, decoder=bytes, format="binary")
+    # The SQL edition's type is a domain, for which asyncpg takes no codec.
+    base = await conn.fetchval("SELECT typtype = 'b' FROM pg_type WHERE typname = 'muid'")
+    if base:
+        await conn.set_type_codec(
+            "muid", encoder=str.encode, decoder=bytes, format="binary")
     await conn.copy_records_to_table("items", columns=["id"], records=rows)
-    await conn.reset_type_codec("muid")
+    if base:
+        await conn.reset_type_codec("muid")
 
     row = await conn.fetchrow("SELECT id, refs FROM items WHERE id = $1", a)
     print(row["id"])
