@@ -17,7 +17,8 @@ async def main():
 
     rows = [(c,), (d,)]
     # The SQL edition's type is a domain, for which asyncpg takes no codec.
-    base = await conn.fetchval("SELECT typtype = 'b' FROM pg_type WHERE typname = 'muid'")
+    base = await conn.fetchval(
+        "SELECT typtype = 'b' FROM pg_type WHERE typname = 'muid'")
     if base:
         await conn.set_type_codec(
             "muid", encoder=str.encode, decoder=bytes, format="binary")

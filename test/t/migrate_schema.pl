@@ -45,6 +45,7 @@ for my $case (
 	shop("INSERT INTO customers SELECT $case->{rows} FROM generate_series(1, 300) n; CALL populate(); TRUNCATE audit");
 	my ($dump, $schema, $rows) = (dump_shop(), dump_shop('--schema-only'), shop($contents));
 	my @options = (@{ $case->{options} }, qw(--batch-size 250));
+	sql($node, 'ALTER DATABASE shop SET log_min_messages = debug1');
 	local $ENV{PGUSER} = $case->{role};
 
 	my $plan = migrate_ok($name, 'plan', @options);
@@ -63,7 +64,6 @@ for my $case (
 	is(dump_shop('--schema-only'), $schema, "$name: abort leaves the schema as it was");
 
 	migrate_ok($name, 'prepare', @options);
-	sql($node, 'ALTER DATABASE shop SET log_min_messages = debug1');
 	my $log = -s $node->logfile;
 	migrate_ok($name, 'switch');
 	my $scan = qr/DEBUG:  (?:verifying table|validating foreign key|building index)/;
