@@ -23,7 +23,7 @@ for my $edition (@editions)
 {
 	sql($node, "CREATE DATABASE $edition");
 	add_edition($node, $edition, $edition);
-	sql($node, "CREATE TABLE made (library text, n int, id text, ms bigint); COPY made FROM STDIN;\n$rows\\.", $edition);
+	sql($node, "CREATE TABLE made (library text, n int, id text, ms bigint); COPY made FROM STDIN;\n$rows\\.\n", $edition);
 	for my $library (sort keys %imports)
 	{
 		my $unit = $library =~ /objectid|ksuid/ ? 'second' : 'millisecond';
