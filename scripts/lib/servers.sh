@@ -51,9 +51,9 @@ unpack_experimental() {
     done
     # muid-migrate is built by this machine's compiler, so it needs this machine's libpq.
     sed -i "s|^libpq = .*|libpq = ${lib#"$1"}/libpq.so.5|" "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
-    # Debian 12's compiler lacks this warning, and this keyword.
+    # Debian 12's compiler lacks this warning and this keyword, and its headers this function.
     sed -i 's/ -Wmissing-variable-declarations//' "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
-    sed -i '/^#define HAVE_TYPEOF_UNQUAL/d' "$1/usr/include/postgresql/$2/server/pg_config.h"
+    sed -i '/^#define HAVE_TYPEOF_UNQUAL/d; /^#define HAVE_DECL_STRLCPY/s/1/0/' "$1/usr/include/postgresql/$2/server/pg_config.h"
 }
 
 # Sets pg_config for a server as scripts/test names it.  With no name, it is

@@ -33,12 +33,13 @@ sub new_node
 	return _init_node([], @arguments);
 }
 
-# The same, where text does not sort as ids do.
+# The same, where text does not sort as ids do.  A server that was built without
+# ICU, such as conda-forge's 16, takes the tests in the C locale.
 sub new_icu_node
 {
 	my @arguments = @_;
-	plan skip_all => 'this PostgreSQL was built without ICU' if !check_pg_config('#define USE_ICU 1');
-	return _init_node([qw(--locale-provider=icu --icu-locale=en-US)], @arguments);
+	my @locale = check_pg_config('#define USE_ICU 1') ? qw(--locale-provider=icu --icu-locale=en-US) : ();
+	return _init_node(\@locale, @arguments);
 }
 
 sub _init_node

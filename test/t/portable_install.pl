@@ -27,7 +27,7 @@ my $installed = qr/\A[^\n]*NOTICE:  the SQL edition of muid \Q$version\E is inst
 unlike($script, qr/^\s*\\|[^[:ascii:]]/m, 'the file is ASCII, with no psql commands');
 like(install('windows', "\xEF\xBB\xBF" . $script =~ s/\n/\r\n/gr), $installed, 'it installs as Windows saves it');
 sql($node, 'CREATE DATABASE latin OWNER owner TEMPLATE template0 ENCODING LATIN1');
-like(install('latin', "SET standard_conforming_strings = off;\n" x ($node->pg_version < 19) . $script), $installed, 'in another encoding');
+like(install('latin', "SET standard_conforming_strings = off;\n" x ($node->pg_version->major < 19) . $script), $installed, 'in another encoding');
 like(sql_error($node, q{SELECT E'\xE9'::muid.muid}, 'latin'), qr/22P02.*non-ASCII/s, 'and works there');
 install('undone', "BEGIN; $script ROLLBACK;");
 is(sql($node, q{SELECT to_regnamespace('muid')}, 'undone'), q(), "it leaves the caller's transaction open");

@@ -19,7 +19,7 @@ sub exhaust
 	return sql($node, 'SELECT size FROM pg_shmem_allocations WHERE name IS NULL AND off IS NOT NULL');
 }
 
-if ($node->pg_version >= 17)
+if ($node->pg_version->major >= 17)
 {
 	exhaust(10);
 	is(sql_error($node, 'SELECT gen_muid()'), q(), 'the generator does not need spare memory');
