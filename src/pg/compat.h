@@ -7,6 +7,7 @@
 
 #include "catalog/pg_class_d.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
@@ -45,6 +46,10 @@ muid_find_setting(const char *name)
 		(void) (context);                                                     \
 		ereport(ERROR, __VA_ARGS__);                                          \
 	} while (0)
+
+/* A walker is declared as "bool (*)()", which in C23 takes no arguments. */
+#define expression_tree_walker(node, walker, context)                         \
+	expression_tree_walker(node, (bool (*)())(pg_funcptr_t) (walker), context)
 
 extern void _PG_init(void);
 

@@ -24,6 +24,7 @@
 #include "utils/fmgroids.h"
 #include "utils/inval.h"
 
+#include "pg/compat.h"
 #include "pg/planner/planner.h"
 
 typedef struct Rewrite
