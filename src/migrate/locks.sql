@@ -23,35 +23,62 @@ BEGIN
              FROM pg_class WHERE oid = ANY (rels) AND relkind IN ('r', 'p'));
 END $$;
 
--- Takes all locks within a time limit.  No order suits every application: we are
--- stuck once a transaction that holds a table waits for one of ours.  So we give
--- that up at once, and attempts differ in order and in patience.  Most first stop
--- just the writers, which lets their reads and foreign-key checks finish.
+-- Does a transaction that holds one of these wait for another?  It will not end while we hold ours.
+CREATE FUNCTION pg_temp.is_stuck(rels regclass[]) RETURNS boolean LANGUAGE sql AS $$
+    SELECT EXISTS (
+        SELECT FROM pg_locks WHERE relation = ANY (rels) AND mode IN ('AccessShareLock', 'RowShareLock', 'RowExclusiveLock')
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+        GROUP BY pid HAVING bool_or(granted) AND NOT bool_and(granted))
+$$;
+
+-- Turns a SHARE lock into an exclusive one without joining the queue.  While we
+-- waited there, a reader that went on to write would fail at once as a deadlock.
+CREATE FUNCTION pg_temp.upgrade_lock(rel regclass, rels regclass[], deadline timestamptz) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    LOOP
+        BEGIN
+            EXECUTE format('LOCK ONLY %s IN ACCESS EXCLUSIVE MODE NOWAIT', rel);
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            IF clock_timestamp() > deadline OR pg_temp.is_stuck(rels) THEN
+                RAISE;
+            END IF;
+        END;
+        PERFORM pg_sleep(0.001);
+    END LOOP;
+END $$;
+
+-- Takes all locks within a time limit.  No order suits every application, so we
+-- give up as soon as we are stuck, and attempts differ in order and in patience.
+-- Most first stop just the writers, which lets their reads and foreign-key checks
+-- finish.  That needs 17: before, NOWAIT cannot pass the writers that wait for us.
 CREATE FUNCTION pg_temp.lock_all(attempt int, with_views boolean) RETURNS timestamptz LANGUAGE plpgsql AS $$
 DECLARE
     -- 320, 10, 20, 10, 40, 10, 20, 10, 80...
     patience CONSTANT interval := least(interval '10 ms' * gcd(attempt, 32), current_setting('deadlock_timeout')::interval / 2);
+    writers_first CONSTANT boolean := attempt % 5 < 3 AND current_setting('server_version_num')::int >= 170000;
     rels CONSTANT regclass[] := array(SELECT rel FROM locked JOIN pg_class ON oid = rel WHERE with_views OR relkind <> 'v');
     start timestamptz;
     item record;
 BEGIN
     PERFORM pg_temp.reserve(rels);
     FOR item IN
-        -- LOCK on a view would also lock every table that it reads.
-        SELECT level, CASE relkind WHEN 'v' THEN format('ALTER VIEW %s OWNER TO %s', rel, relowner::regrole)
-                                   ELSE format('LOCK ONLY %s IN %s MODE', rel, mode) END AS statement
+        SELECT rel, level, relkind, relowner, pass, mode
         FROM locked JOIN pg_class ON oid = rel, (VALUES (1, 'SHARE'), (2, 'ACCESS EXCLUSIVE')) AS passes (pass, mode)
-        WHERE rel = ANY (rels) AND (pass = 2 OR relkind <> 'v' AND attempt % 5 < 3)
+        WHERE rel = ANY (rels) AND (pass = 2 OR relkind <> 'v' AND writers_first)
         ORDER BY pass, relkind <> 'v', CASE attempt % 3 WHEN 0 THEN place ELSE hashint4(place + attempt * 1000) END, level
     LOOP
         start := coalesce(start, clock_timestamp());
         PERFORM pg_temp.be_patient_for(start + patience - clock_timestamp());
-        EXECUTE item.statement;
-        IF item.level = 0 AND EXISTS (
-            SELECT FROM pg_locks WHERE relation = ANY (rels) AND mode IN ('AccessShareLock', 'RowShareLock', 'RowExclusiveLock')
-            AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-            GROUP BY pid HAVING bool_or(granted) AND NOT bool_and(granted))
-        THEN
+        IF item.relkind = 'v' THEN
+            -- LOCK on a view would also lock every table that it reads.
+            EXECUTE format('ALTER VIEW %s OWNER TO %s', item.rel, item.relowner::regrole);
+        ELSIF item.pass = 2 AND writers_first THEN
+            PERFORM pg_temp.upgrade_lock(item.rel, rels, least(start + patience, clock_timestamp() + interval '30 ms'));
+        ELSE
+            EXECUTE format('LOCK ONLY %s IN %s MODE', item.rel, item.mode);
+        END IF;
+        IF item.level = 0 AND pg_temp.is_stuck(rels) THEN
             RAISE lock_not_available;
         END IF;
     END LOOP;
