@@ -162,10 +162,15 @@ sub _clock_file
 # Sets a node's clock, in libfaketime's notation: "-3600" is an hour behind,
 # and a date stands still.  Takes effect at once if the node was started with
 # start_node after an earlier call.
+#
+# libfaketime allocates memory as it reads the clock, which PostgreSQL's timer
+# does in a signal handler.  So a timer that fires in a busy backend can crash
+# it: keep such tests on the real clock.
 sub set_clock
 {
 	my ($node, $setting) = @_;
 	my $file = _clock_file($node);
+	$node->append_conf('postgresql.conf', q{deadlock_timeout = '1h'}) if !-e $file;
 	append_to_file("$file.new", "$setting\n");
 	rename "$file.new", $file or croak "rename: $!";
 	return;

@@ -66,6 +66,16 @@ my $idler = $node->background_psql('live');
 $idler->query_safe(q{SET ROLE app; BEGIN; SELECT muid.gen_muid(); PREPARE p AS SELECT FROM muid._turn FOR UPDATE});
 is(sql_error($node, q{SET lock_timeout = '10s'; SELECT muid.gen_muid()}, 'live'), q(), 'an open transaction blocks no generator');
 
+# A session that catches a cancel must not be left with the lock.
+my $cancelled = <<~'SQL';
+	DO $$ BEGIN LOOP PERFORM muid.gen_muid(); END LOOP; EXCEPTION WHEN query_canceled THEN END $$;
+	SQL
+my $session = $node->background_psql('live');
+$session->query_safe(q{BEGIN; SET LOCAL statement_timeout = '150ms';} . $cancelled x 20 . 'SET LOCAL statement_timeout = 0');
+is(sql($node, q{SELECT count(*) FROM pg_locks WHERE relation = 'muid._turn'::regclass AND mode = 'ShareUpdateExclusiveLock'}, 'live'),
+	0, 'cancelled calls leave no lock');
+$session->quit;
+
 # Upgrades beside writers, two at a time.
 sql($node, 'GRANT EXECUTE ON FUNCTION muid.muid_generator_reset TO operator', 'live');
 my @dump = ('pg_dump', '--schema-only', $node->connstr('live'));

@@ -1,5 +1,5 @@
 #!/usr/bin/perl
-# The SQL edition's generator, with wrong clocks, cancels and failures.
+# The SQL edition's generator, with wrong clocks and failures.
 use strict;
 use warnings;
 
@@ -20,16 +20,6 @@ start_node($standby);
 
 check_order($node, $node->connstr('postgres'), 'eight connections');
 my $above = 'SELECT gen_muid() > max(id) FROM made';
-
-# A session that catches the cancel must not be left with the lock.
-set_clock($node, '+0');
-my $session = $node->background_psql('postgres');
-my $cancelled = <<~'SQL';
-	DO $$ BEGIN LOOP PERFORM gen_muid(); END LOOP; EXCEPTION WHEN query_canceled THEN END $$;
-	SQL
-$session->query_safe(q{BEGIN; SET LOCAL statement_timeout = '50ms';} . $cancelled x 40 . 'SET LOCAL statement_timeout = 0');
-is(sql($node, q{SELECT count(*) FROM pg_locks WHERE relation = 'muid._turn'::regclass}), 0, 'cancelled calls leave no lock');
-$session->quit;
 
 # With the clock stopped, only the session's count and the draws keep ids apart.
 set_clock($node, '2026-06-01 00:00:00');
