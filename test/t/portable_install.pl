@@ -60,21 +60,21 @@ for my $default ('GRANT ALL ON %s TO app, PUBLIC', 'REVOKE ALL ON %s FROM PUBLIC
 	}
 }
 
-# Preparing a statement locks its table before any privilege is checked.
 install('live', "$script CREATE TABLE events (id muid.muid PRIMARY KEY DEFAULT muid.gen_muid(), refs muid.muid[]);");
-my $idler = $node->background_psql('live');
-$idler->query_safe(q{SET ROLE app; BEGIN; SELECT muid.gen_muid(); PREPARE p AS SELECT FROM muid._turn FOR UPDATE});
-is(sql_error($node, q{SET lock_timeout = '10s'; SELECT muid.gen_muid()}, 'live'), q(), 'an open transaction blocks no generator');
 
 # A session that catches a cancel must not be left with the lock.
 my $cancelled = <<~'SQL';
 	DO $$ BEGIN LOOP PERFORM muid.gen_muid(); END LOOP; EXCEPTION WHEN query_canceled THEN END $$;
 	SQL
 my $session = $node->background_psql('live');
-$session->query_safe(q{BEGIN; SET LOCAL statement_timeout = '150ms';} . $cancelled x 20 . 'SET LOCAL statement_timeout = 0');
-is(sql($node, q{SELECT count(*) FROM pg_locks WHERE relation = 'muid._turn'::regclass AND mode = 'ShareUpdateExclusiveLock'}, 'live'),
-	0, 'cancelled calls leave no lock');
+$session->query_safe(q{BEGIN; SET LOCAL statement_timeout = '50ms';} . $cancelled x 40 . 'SET LOCAL statement_timeout = 0');
+is(sql($node, q{SELECT count(*) FROM pg_locks WHERE relation = 'muid._turn'::regclass}, 'live'), 0, 'cancelled calls leave no lock');
 $session->quit;
+
+# Preparing a statement locks its table before any privilege is checked.
+my $idler = $node->background_psql('live');
+$idler->query_safe(q{SET ROLE app; BEGIN; SELECT muid.gen_muid(); PREPARE p AS SELECT FROM muid._turn FOR UPDATE});
+is(sql_error($node, q{SET lock_timeout = '10s'; SELECT muid.gen_muid()}, 'live'), q(), 'an open transaction blocks no generator');
 
 # Upgrades beside writers, two at a time.
 sql($node, 'GRANT EXECUTE ON FUNCTION muid.muid_generator_reset TO operator', 'live');
