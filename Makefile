@@ -59,7 +59,7 @@ muid-migrate: $(MIGRATE_OBJS) migrate_script.c
 # Each update script calls the library by a name of its own, which a backend
 # that has loaded an older release then loads beside it; see module.c.  The two
 # must not call into each other.
-LIBRARY_NAMES = muid-1.1$(DLSUFFIX)
+LIBRARY_NAMES = muid-1.1$(DLSUFFIX) muid-1.2$(DLSUFFIX)
 ifneq ($(PORTNAME),darwin)
 SHLIB_LINK += -Wl,-Bsymbolic
 endif

@@ -10,7 +10,7 @@
 
 DO $install$
 DECLARE
-    version CONSTANT pg_catalog.text := '1.1';
+    version CONSTANT pg_catalog.text := '1.2';
     old_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
     old_functions pg_catalog.oid[];
     fresh boolean;
