@@ -17,12 +17,15 @@ suite_apt() {
         -o "Dir::State::status=$1/apt/status"
 }
 
-# From the upstream tarball: Debian's patched tree would ignore --prefix.
+# build_with_assertions DIR MAJOR, from the upstream tarball: Debian's patched
+# tree would ignore --prefix.
 build_with_assertions() {
+    local suite=sid
+    [ "$2" != "$(debian_major)" ] || suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
     need_packages bison flex bzip2 pkg-config libicu-dev
-    say "building PostgreSQL with assertions into $1"
-    suite_apt "$1" deb-src "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)"
-    quietly "${apt[@]}" source --download-only "postgresql-$(debian_major)"
+    say "building PostgreSQL $2 with assertions into $1"
+    suite_apt "$1" deb-src "$suite"
+    quietly "${apt[@]}" source --download-only "postgresql-$2"
     tar -C "$1/apt" --strip-components=1 -xf "$1"/apt/archives/*.orig.tar.*
     quietly env -C "$1/apt" ./configure --prefix="$1" --enable-cassert --with-icu \
         --without-readline --without-zlib CFLAGS=-Og
@@ -67,9 +70,10 @@ choose_postgres() {
     fi
     name=${name:-$(debian_major)}
     pg_config=/usr/lib/postgresql/$name/bin/pg_config
-    if [ "$name" = assert ]; then
-        cached assert build_with_assertions
-        pg_config=$cache/assert/bin/pg_config
+    [ "$name" != assert ] || name=assert-$(debian_major)
+    if [[ $name == assert-* ]]; then
+        cached "$name" build_with_assertions "${name#assert-}"
+        pg_config=$cache/$name/bin/pg_config
     elif [ "$name" = 19 ]; then
         cached "experimental-$name" unpack_experimental "$name"
         pg_config=$cache/experimental-$name$pg_config
