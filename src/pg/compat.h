@@ -6,6 +6,7 @@
 #define MUID_PG_COMPAT_H
 
 #include "catalog/pg_class_d.h"
+#include "catalog/pg_proc_d.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/pathnode.h"
@@ -29,6 +30,13 @@ static inline bool
 muid_owns_relation(Oid relid)
 {
 	return object_ownercheck(RelationRelationId, relid, GetUserId());
+}
+
+static inline bool
+muid_may_execute(Oid function, Oid role)
+{
+	return object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE) ==
+		   ACLCHECK_OK;
 }
 
 static inline struct config_generic *
@@ -57,6 +65,12 @@ static inline bool
 muid_owns_relation(Oid relid)
 {
 	return pg_class_ownercheck(relid, GetUserId());
+}
+
+static inline bool
+muid_may_execute(Oid function, Oid role)
+{
+	return pg_proc_aclcheck(function, role, ACL_EXECUTE) == ACLCHECK_OK;
 }
 
 static inline struct config_generic *

@@ -1,5 +1,6 @@
--- The same rows in tables of every shape that planning by time treats apart,
--- around the ends of the range and around changes of summer time.
+-- What every schema of the differential test starts from.
+
+-- Times around the ends of the range, and around changes of summer time.
 CREATE TABLE times AS
 SELECT row_number() OVER (ORDER BY t)::int AS n, t, (t AT TIME ZONE 'UTC') AS local, (t AT TIME ZONE 'UTC')::date AS day
 FROM (SELECT base + step * interval '1 microsecond'
@@ -8,82 +9,73 @@ FROM (SELECT base + step * interval '1 microsecond'
            generate_series(-1, 1) step
       UNION ALL VALUES ('infinity'::timestamptz), ('-infinity'), (NULL)) AS moments (t);
 
-CREATE TABLE plain (id muid UNIQUE, tenant int, k serial);
-INSERT INTO plain (id)
-SELECT muid_min(t) FROM times UNION SELECT muid_max(t) FROM times
-UNION SELECT muid_at('2026-01-01'::timestamptz + n * interval '29 hours', slot)
-      FROM generate_series(1, 300) n, unnest('{0, 70000}'::int[]) slot
-UNION ALL VALUES (NULL::muid), (NULL);
-UPDATE plain SET tenant = k % 3;
+-- The rows of every table.  "stamp" is the id's time in most of them.
+CREATE TABLE source AS
+SELECT id, k % 3 AS tenant, k, muid_time(id) + (k % 5 / 4) * interval '1 hour' AS stamp
+FROM (SELECT id, row_number() OVER (ORDER BY md5(id::text))::int AS k
+      FROM (SELECT muid_min(t) FROM times UNION SELECT muid_max(t) FROM times
+            UNION SELECT muid_at('2026-01-01'::timestamptz + n * interval '29 hours', slot)
+                  FROM generate_series(1, 300) n, unnest('{0, 70000}'::int[]) slot
+            UNION ALL VALUES (NULL::muid), (NULL)) AS ids (id)) AS numbered;
+CREATE UNIQUE INDEX ON source (id);
 
 CREATE DOMAIN key AS muid;
-CREATE TABLE tenants AS SELECT id::key, tenant, k FROM plain;
-CREATE INDEX ON tenants (tenant, id DESC);
-CREATE TABLE blocks AS TABLE plain;
-CREATE INDEX ON blocks USING brin (id) WITH (pages_per_range = 1);
-CREATE INDEX ON blocks USING gist (id);
 
-CREATE TABLE ranged (LIKE plain INCLUDING INDEXES) PARTITION BY RANGE (id);
-ALTER TABLE ranged ALTER id SET NOT NULL;
-CREATE TABLE ranged_first PARTITION OF ranged FOR VALUES FROM (MINVALUE) TO (muid_min('2026-06-01 00:00+00'));
-CREATE TABLE ranged_middle PARTITION OF ranged FOR VALUES FROM (muid_min('2026-06-01 00:00+00')) TO (muid_max('infinity'));
-CREATE TABLE ranged_last PARTITION OF ranged FOR VALUES FROM (muid_max('infinity')) TO (MAXVALUE);
-INSERT INTO ranged SELECT * FROM plain WHERE id IS NOT NULL;
+CREATE TABLE inherited (LIKE source INCLUDING INDEXES);
+CREATE TABLE inherited_child (UNIQUE (id), CHECK (id >= muid_min('2026-06-01 00:00+00'))) INHERITS (inherited);
+INSERT INTO inherited_child SELECT * FROM source WHERE id >= muid_min('2026-06-01 00:00+00') AND tenant > 0;
+INSERT INTO inherited TABLE source EXCEPT TABLE inherited_child;
 
-CREATE TABLE nested (LIKE plain) PARTITION BY LIST (tenant);
-CREATE TABLE nested_0 PARTITION OF nested FOR VALUES IN (0) PARTITION BY RANGE (id);
-CREATE TABLE nested_0_old PARTITION OF nested_0 FOR VALUES FROM (MINVALUE) TO (muid_max('2026-03-08 07:00+00'));
-CREATE TABLE nested_0_rest PARTITION OF nested_0 DEFAULT;
-CREATE TABLE nested_rest (k int NOT NULL, tenant int, id muid);
-ALTER TABLE nested ATTACH PARTITION nested_rest DEFAULT;
-CREATE INDEX ON nested (id);
-INSERT INTO nested TABLE plain;
+CREATE VIEW barred WITH (security_barrier) AS SELECT * FROM source WHERE tenant <> 2;
 
-CREATE TABLE inherited (LIKE plain INCLUDING INDEXES);
-CREATE TABLE inherited_child (UNIQUE (id)) INHERITS (inherited);
-INSERT INTO inherited SELECT * FROM plain WHERE tenant = 0;
-INSERT INTO inherited_child SELECT * FROM plain WHERE tenant > 0;
-
-CREATE TABLE guarded (LIKE plain INCLUDING INDEXES);
-INSERT INTO guarded TABLE plain;
-ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
-CREATE POLICY recent ON guarded USING (muid_time(id) > '2026-03-08 07:00+00' OR tenant = 1);
-
-CREATE VIEW barred WITH (security_barrier) AS SELECT * FROM plain WHERE tenant <> 2;
-CREATE VIEW united AS SELECT id, tenant, k, muid_time(id) AS created FROM plain WHERE tenant = 0
-            UNION ALL SELECT id, tenant, k, muid_time(id) FROM (TABLE ranged) r;
-CREATE VIEW stacked AS SELECT *, muid_time(id) AS created FROM plain
-             UNION ALL SELECT *, muid_time(id) FROM ranged;
-
--- What a query gives, and its plan.  Its changes are rolled back.
-CREATE FUNCTION outcome(query text, planning boolean, OUT result text, OUT plan text)
+-- A query's plan, and its rows or its error.  Its changes are rolled back.
+CREATE FUNCTION outcome(query text, arguments text, planning boolean, pruning boolean,
+                        OUT result text, OUT plan text)
 LANGUAGE plpgsql AS $$
 DECLARE
+    execution text := format('EXECUTE trial (%s)', arguments);
     line record;
 BEGIN
+    -- A plan would outlive a change of setting.
+    DEALLOCATE ALL;
     PERFORM set_config('muid.enable_time_planning', planning::text, true);
-    result := '';
-    FOR line IN EXECUTE 'EXPLAIN (COSTS OFF) ' || query LOOP
+    PERFORM set_config('enable_partition_pruning', pruning::text, true);
+    EXECUTE format('PREPARE trial (timestamptz, timestamp, date) AS %s', query);
+
+    FOR line IN EXECUTE 'EXPLAIN (COSTS OFF) ' || execution LOOP
         plan := concat(plan, line);
     END LOOP;
-    FOR line IN EXECUTE query LOOP
+    IF query ^@ 'MERGE' THEN
+        EXECUTE execution;
+        execution := format('SELECT count(*), sum(hashtext(t::text)) FROM %s t', split_part(query, ' ', 3));
+    END IF;
+    result := '';
+    FOR line IN EXECUTE execution LOOP
         result := result || line::text;
     END LOOP;
     RAISE SQLSTATE 'UNDO0';
-EXCEPTION WHEN SQLSTATE 'UNDO0' THEN
+EXCEPTION
+    WHEN SQLSTATE 'UNDO0' THEN
+    WHEN OTHERS THEN
+        result := 'error: ' || SQLERRM;
 END $$;
 
--- Each side prepares for itself, since a plan outlives a change of setting.
+-- A verdict's first word says how the two ways of planning compare.  Where they
+-- differ, PostgreSQL may itself have pruned wrongly, so a plan without pruning decides.
 CREATE FUNCTION compare(query text, arguments text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    planned record;
-    unplanned record;
+    planned CONSTANT record := outcome(query, arguments, planning => true, pruning => true);
+    unplanned CONSTANT record := outcome(query, arguments, planning => false, pruning => true);
+    report CONSTANT text := format('%s with %s: %s, not %s', query, arguments,
+                                   left(planned.result, 80), left(unplanned.result, 80));
 BEGIN
-    EXECUTE format('PREPARE planned (timestamptz, timestamp, date) AS %s', query);
-    EXECUTE format('PREPARE unplanned (timestamptz, timestamp, date) AS %s', query);
-    planned := outcome(format('EXECUTE planned (%s)', arguments), true);
-    unplanned := outcome(format('EXECUTE unplanned (%s)', arguments), false);
-    DEALLOCATE ALL;
-    RETURN CASE WHEN planned.result <> unplanned.result THEN format('WRONG %s with %s', query, arguments)
-                WHEN planned.plan <> unplanned.plan THEN 'replanned' ELSE 'same' END;
+    IF planned.result <> unplanned.result THEN
+        IF planned.result = (outcome(query, arguments, planning => false, pruning => false)).result THEN
+            RETURN 'mended ' || report;
+        END IF;
+        RETURN 'wrong ' || report;
+    ELSIF planned.result ^@ 'error' THEN
+        RETURN 'failed ' || report;
+    END IF;
+    RETURN CASE WHEN planned.plan = unplanned.plan THEN 'same' ELSE 'replanned' END;
 END $$;

@@ -1,11 +1,32 @@
 /*
  * condition.c
  *	  Deriving conditions on an id from those on its time.
+ *
+ * With T for muid_time(id), and t for a timestamptz, timestamp or date:
+ *
+ *		T > t, T >= t		id >= the first id whose time qualifies
+ *		T < t, T <= t		id <= the last id whose time qualifies
+ *		T = t				both, as for T >= t AND T <= t
+ *		T IS NULL			id IS NULL
+ *		T IS NOT NULL		id >= the first id there is
+ *
+ * t may stand on either side.  It has no volatile function and no subplan, as
+ *it is going to be evaluated more or less often than written.
+ *
+ * The time never falls as the id rises, so each right side is true of just the
+ * ids that its left side is true of.  Where the left is false, the right may
+ *be null.  In a WHERE, an ON or a policy that is as good as false, and AND and
+ *OR keep it so.  We go down through those two, and through nothing else.
+ *
+ * For an index only, since it lets more rows through:
+ *
+ *		(T, x) > (t, y)		as T >= t, and likewise for the other inequalities
+ *
+ * Nothing is derived that the user may not execute.
  */
 #include "postgres.h"
 
 #include "access/stratnum.h"
-#include "access/transam.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
@@ -16,67 +37,45 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
-#include "utils/typcache.h"
 
 #include "pg/compat.h"
 #include "pg/muid.h"
 #include "pg/planner/planner.h"
 
+static bool
+may_call(PlannerInfo *root, Oid function)
+{
+	if (muid_may_execute(function, ACL_ID_PUBLIC))
+		return true;
+	root->glob->dependsOnRole = true;
+	return muid_may_execute(function, GetUserId());
+}
+
 /*
- * Is the node muid_time() of one of the table's columns?  Every query passes
- * through here, so the catalogs are consulted last.  Only a superuser can give
- * a function a support function, so nobody can pass theirs off as ours.
+ * The executor checks the functions in the plan, not those in the query.  The
+ * user must neither be refused ours, nor get round a refusal of muid_time().
  */
-bool
-muid_match_time(Node *node, const RelOptInfo *rel, TimeCall *call)
+static List *
+if_permitted(PlannerInfo *root, const TimeCall *call, List *derived)
 {
-	FuncExpr *func = (FuncExpr *) node;
-	Node *column;
-	Oid support;
-	Oid type;
+	ListCell *cell;
 
-	if (!IsA(node, FuncExpr) || func->funcid < FirstNormalObjectId ||
-		func->funcresulttype != TIMESTAMPTZOID || list_length(func->args) != 1)
-		return false;
-	column = linitial(func->args);
-	if (IsA(column, RelabelType))
-		column = (Node *) ((RelabelType *) column)->arg;
-	if (!IsA(column, Var) || ((Var *) column)->varno != (int) rel->relid ||
-		((Var *) column)->varlevelsup != 0)
-		return false;
-	support = get_func_support(func->funcid);
-	if (!OidIsValid(support) ||
-		strcmp(get_func_name(support), "muid_time_support") != 0)
-		return false;
+	if (!may_call(root, call->function))
+		return NIL;
+	foreach(cell, derived)
+	{
+		Node *bound;
 
-	/* A cast takes a domain as it is, but an operator does not. */
-	*call = (TimeCall){func->funcid, (Var *) column, (Expr *) column};
-	type = getBaseType(call->column->vartype);
-	if (type != call->column->vartype)
-		call->id = (Expr *) makeRelabelType(call->id, type, -1, InvalidOid,
-											COERCE_IMPLICIT_CAST);
-	return true;
-}
-
-static Oid
-btree_family(Oid type)
-{
-	return lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
-}
-
-Oid
-muid_id_operator(const TimeCall *call, int strategy)
-{
-	Oid type = exprType((Node *) call->id);
-
-	return get_opfamily_member(btree_family(type), type, type, (int16) strategy);
-}
-
-/* The btree strategy of an operator on times, or 0. */
-int
-muid_time_strategy(Oid opno)
-{
-	return get_op_opfamily_strategy(opno, btree_family(TIMESTAMPTZOID));
+		if (!is_opclause(lfirst(cell)))
+			continue;
+		if (!may_call(root, lfirst_node(OpExpr, cell)->opfuncid))
+			return NIL;
+		bound = get_rightop(lfirst(cell));
+		if (is_funcclause(bound) &&
+			!may_call(root, ((FuncExpr *) bound)->funcid))
+			return NIL;
+	}
+	return derived;
 }
 
 static Expr *
@@ -144,6 +143,19 @@ derive_end(const TimeCall *call, Expr *time, bool upper, bool inclusive)
 }
 
 static List *
+derive_range(const TimeCall *call, int strategy, Expr *time, bool or_equal)
+{
+	bool upper = strategy < BTEqualStrategyNumber;
+	bool inclusive = or_equal || strategy == BTLessEqualStrategyNumber ||
+					 strategy == BTGreaterEqualStrategyNumber;
+
+	if (strategy == BTEqualStrategyNumber)
+		return list_make2(derive_end(call, time, false, true),
+						  derive_end(call, time, true, true));
+	return list_make1(derive_end(call, time, upper, inclusive));
+}
+
+static List *
 derive_comparison(PlannerInfo *root, const RelOptInfo *rel, Oid opno,
 				  Node *left, Node *right, bool or_equal, Derivation how)
 {
@@ -159,9 +171,7 @@ derive_comparison(PlannerInfo *root, const RelOptInfo *rel, Oid opno,
 		opno = get_commutator(opno);
 	}
 	strategy = muid_time_strategy(opno);
-
-	/* The time is going to be evaluated more or less often than written. */
-	if (strategy == 0 || contain_volatile_functions(time) ||
+	if (strategy == InvalidStrategy || contain_volatile_functions(time) ||
 		contain_subplans(time))
 		return NIL;
 	if (how == DERIVE_EQUIVALENT
@@ -169,74 +179,43 @@ derive_comparison(PlannerInfo *root, const RelOptInfo *rel, Oid opno,
 			: bms_overlap(pull_varnos(root, time), rel->relids))
 		return NIL;
 
-	if (strategy == BTEqualStrategyNumber)
-		return list_make2(derive_end(&call, (Expr *) time, false, true),
-						  derive_end(&call, (Expr *) time, true, true));
-	return list_make1(
-		derive_end(&call, (Expr *) time, strategy < BTEqualStrategyNumber,
-				   or_equal || strategy == BTLessEqualStrategyNumber ||
-					   strategy == BTGreaterEqualStrategyNumber));
+	return if_permitted(root, &call,
+						derive_range(&call, strategy, (Expr *) time, or_equal));
 }
 
 /*
- * "id IS NOT NULL", spelled as "id >= the first id".  Minor releases up to
- * 17.10 at least prune a default partition wrongly if the key has that test,
- * an OR, and no plain comparison.  What we derive must not bring that about.
+ * min() and max() are planned with IS NOT NULL.  We spell it as a comparison,
+ * because that test of an id keeps partitions from being pruned; see pruning.c.
  */
 static Expr *
-derive_not_null(const TimeCall *call)
+derive_null_test(const RelOptInfo *rel, const TimeCall *call, NullTestType type)
 {
-	return derive_end(call,
-					  (Expr *) makeConst(TIMESTAMPTZOID, -1, InvalidOid,
-										 sizeof(TimestampTz),
-										 TimestampTzGetDatum(DT_NOBEGIN),
-										 false, FLOAT8PASSBYVAL),
-					  false, true);
+	Const *earliest;
+
+	if (type == IS_NULL)
+	{
+		NullTest *test = makeNode(NullTest);
+
+		test->arg = copyObject(call->id);
+		test->nulltesttype = IS_NULL;
+		test->location = -1;
+		return (Expr *) test;
+	}
+	if (muid_is_never_null(rel, call->column))
+		return (Expr *) makeBoolConst(true, false);
+
+	earliest =
+		makeConst(TIMESTAMPTZOID, -1, InvalidOid, sizeof(TimestampTz),
+				  TimestampTzGetDatum(DT_NOBEGIN), false, FLOAT8PASSBYVAL);
+	return derive_end(call, (Expr *) earliest, false, true);
 }
 
-static NullTest *
-make_null_test(const TimeCall *call, NullTestType type)
-{
-	NullTest *test = makeNode(NullTest);
-
-	test->arg = copyObject(call->id);
-	test->nulltesttype = type;
-	test->location = -1;
-	return test;
-}
-
-typedef struct Guarded
-{
-	const RelOptInfo *rel;
-	List *clauses;
-} Guarded;
-
-/* For that reason, adds the plain comparison to an OR that implies it. */
-static bool
-guard_or(Node *node, void *context)
-{
-	Guarded *guarded = context;
-	TimeCall call;
-
-	if (node == NULL)
-		return false;
-	if (!muid_match_time(node, guarded->rel, &call))
-		return expression_tree_walker(node, guard_or, context);
-	if (predicate_implied_by(list_make1(make_null_test(&call, IS_NOT_NULL)),
-							 guarded->clauses, false))
-		guarded->clauses =
-			list_append_unique(guarded->clauses, derive_not_null(&call));
-	return false;
-}
-
-/* AND and OR keep "null is as good as false" true of their arguments. */
 static List *
 derive_boolean(PlannerInfo *root, const RelOptInfo *rel, BoolExpr *clause,
 			   Derivation how)
 {
 	List *args = NIL;
 	bool changed = false;
-	Guarded guarded;
 	ListCell *cell;
 
 	check_stack_depth();
@@ -254,13 +233,7 @@ derive_boolean(PlannerInfo *root, const RelOptInfo *rel, BoolExpr *clause,
 	}
 	if (!changed)
 		return NIL;
-	if (clause->boolop == AND_EXPR)
-		return args;
-
-	guarded = (Guarded){rel, list_make1(make_orclause(args))};
-	if (rel->part_scheme != NULL || IS_OTHER_REL(rel))
-		(void) guard_or((Node *) clause, &guarded);
-	return guarded.clauses;
+	return clause->boolop == AND_EXPR ? args : list_make1(make_orclause(args));
 }
 
 /*
@@ -271,8 +244,6 @@ List *
 muid_derive(PlannerInfo *root, const RelOptInfo *rel, Expr *clause,
 			Derivation how)
 {
-	TimeCall call;
-
 	if (is_opclause(clause) && list_length(((OpExpr *) clause)->args) == 2)
 		return derive_comparison(root, rel, ((OpExpr *) clause)->opno,
 								 get_leftop(clause), get_rightop(clause),
@@ -280,18 +251,18 @@ muid_derive(PlannerInfo *root, const RelOptInfo *rel, Expr *clause,
 	if (is_andclause(clause) || is_orclause(clause))
 		return derive_boolean(root, rel, (BoolExpr *) clause, how);
 
-	/* min() and max() are planned with one of these. */
-	if (IsA(clause, NullTest) &&
-		muid_match_time((Node *) ((NullTest *) clause)->arg, rel, &call))
+	if (IsA(clause, NullTest))
 	{
-		if (((NullTest *) clause)->nulltesttype == IS_NULL)
-			return list_make1(make_null_test(&call, IS_NULL));
-		if (muid_is_never_null(rel, call.column))
-			return list_make1(makeBoolConst(true, false));
-		return list_make1(derive_not_null(&call));
+		NullTest *test = (NullTest *) clause;
+		TimeCall call;
+		Expr *derived;
+
+		if (!muid_match_time((Node *) test->arg, rel, &call))
+			return NIL;
+		derived = derive_null_test(rel, &call, test->nulltesttype);
+		return if_permitted(root, &call, list_make1(derived));
 	}
 
-	/* Keyset paging: (time, x) > (a, b) implies time >= a. */
 	if (IsA(clause, RowCompareExpr) && how == DERIVE_FOR_INDEX)
 	{
 		RowCompareExpr *row = (RowCompareExpr *) clause;
@@ -301,30 +272,4 @@ muid_derive(PlannerInfo *root, const RelOptInfo *rel, Expr *clause,
 								 true, how);
 	}
 	return NIL;
-}
-
-static bool
-uses_time(Node *node, void *rel)
-{
-	TimeCall call;
-
-	return node != NULL && (muid_match_time(node, rel, &call) ||
-							expression_tree_walker(node, uses_time, rel));
-}
-
-/* Such an index needs the original conditions, to be matched or proven. */
-bool
-muid_indexes_use_time(const RelOptInfo *rel)
-{
-	ListCell *cell;
-
-	foreach(cell, rel->indexlist)
-	{
-		IndexOptInfo *index = lfirst(cell);
-
-		if (uses_time((Node *) index->indexprs, index->rel) ||
-			uses_time((Node *) index->indpred, index->rel))
-			return true;
-	}
-	return false;
 }

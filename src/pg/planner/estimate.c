@@ -1,389 +1,280 @@
 /*
  * estimate.c
- *	  How many rows an inequality on an id selects.
+ *	  How many rows the inequalities on an id select together.
  *
- * PostgreSQL's estimators place a value within a histogram bucket only for its
- * own types, so to them every short range of ids is empty.  But only for those
- * estimators does it combine a lower and an upper bound, so we do both jobs.
+ * This rewrites nothing, and decides only speed.  PostgreSQL combines a lower
+ * and an upper limit into a range only for its own estimators, and multiplies
+ * the answers of any other.  So our answer for a limit is the share that it
+ *lets through of the rows that the earlier limits on its column have left. The
+ * product is then the fraction in their range.
+ *
+ * We are told a clause but not its neighbours.  Looking for them each time
+ *would be quadratic, so we work out a whole list of conditions at the first
+ *question about it, and keep the answers.
  */
 #include "postgres.h"
 
-#include "access/stratnum.h"
-#include "catalog/pg_statistic.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/pathnode.h"
-#include "partitioning/partbounds.h"
-#include "utils/array.h"
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
-#include "utils/syscache.h"
-#include "utils/typcache.h"
 
+#include "pg/compat.h"
 #include "pg/muid.h"
+#include "pg/planner/limit.h"
+#include "pg/planner/planner.h"
 
 PG_FUNCTION_INFO_V1(muid_inequality_sel);
 
-/* The column that is being estimated. */
-typedef struct Column
-{
-	PlannerInfo *root;
-	VariableStatData stats;
-	Node *expression; /* as it stands in the clause */
-	Oid family;
-	double null_fraction;
-} Column;
+/* As in clauselist_selectivity(), for limits that seem to leave no row. */
+#define ROUNDING_ERROR 0.01
+#define TINY_FRACTION 1e-10
 
-/* A clause, turned so that the column is on its left. */
-typedef struct Inequality
-{
-	Oid opno;
-	bool lower;
-	bool inclusive;
-	Node *value;
-} Inequality;
+#define EXPECTED_ESTIMATES 16
 
-/* The tightest limits so far. */
+/* The tightest limits on a column so far; NULL where there is none. */
 typedef struct Range
 {
-	double fraction[2]; /* that the upper and the lower limit let through */
-	const Inequality *limit[2];
+	Node *column;
+	const IdLimit *lower;
+	const IdLimit *upper;
 } Range;
 
-/* The histogram bounds next to a value. */
-typedef struct Bucket
+/* Neither pointer is followed.  A join clause has an answer for each table. */
+typedef struct EstimateKey
 {
-	FmgrInfo compare;
-	bool lower;
-	bool found[2];
-	Muid ends[2];
-} Bucket;
+	const List *list; /* a clause's arguments, or conditions that are done */
+	const RelOptInfo *rel;
+} EstimateKey;
 
-/*
- * Stands in for the operator in PostgreSQL's binary search of the histogram.
- * The last bound compared on either side is an end of the value's bucket. That
- * way we get the true ends of the column too, which the search reads from an
- * index where the histogram's may be out of date.
- */
-static Datum
-watch_search(PG_FUNCTION_ARGS)
+typedef struct Estimate
 {
-	Bucket *bucket = fcinfo->flinfo->fn_extra;
-	Datum result =
-		FunctionCall2(&bucket->compare, PG_GETARG_DATUM(0), PG_GETARG_DATUM(1));
-	bool above = DatumGetBool(result) == bucket->lower;
+	EstimateKey key;
+	double share;
+} Estimate;
 
-	bucket->found[above] = true;
-	bucket->ends[above] = *PG_GETARG_MUID_P(0);
-	return result;
-}
-
-/* get_attstatsslot() would take the whole histogram apart again. */
-static int
-count_buckets(const Column *column)
+/* A pass over a table's conditions. */
+typedef struct Survey
 {
-	HeapTuple tuple = column->stats.statsTuple;
-	const int16 *kinds = &((Form_pg_statistic) GETSTRUCT(tuple))->stakind1;
-	AttrNumber slot = 0;
-	bool isnull;
-
-	while (kinds[slot] != STATISTIC_KIND_HISTOGRAM)
-		slot++;
-	return ARR_DIMS(DatumGetArrayTypeP(
-			   SysCacheGetAttr(STATRELATTINH, tuple,
-							   (AttrNumber) (Anum_pg_statistic_stavalues1 + slot),
-							   &isnull)))[0] -
-		   1;
-}
-
-/*
- * If the column is the key of a range partition, is the value in a later
- * partition (1) or an earlier one (-1)?  With a time like now(), none is pruned
- * before the query runs, and this saves reading an end of each one's index.
- */
-static int
-partition_side(const Column *column, Datum value)
-{
-	RelOptInfo *rel = column->stats.rel;
-	AppendRelInfo *link;
-	RelOptInfo *parent;
-	PartitionScheme scheme;
-	Var *key;
-	bool is_equal;
-	int holder;
-	int own = 0;
-
-	if (rel->reloptkind != RELOPT_OTHER_MEMBER_REL)
-		return 0;
-	link = column->root->append_rel_array[rel->relid];
-	parent = find_base_rel(column->root, (int) link->parent_relid);
-	scheme = parent->part_scheme;
-	if (scheme == NULL || scheme->strategy != PARTITION_STRATEGY_RANGE ||
-		scheme->partnatts != 1 || scheme->partopfamily[0] != column->family)
-		return 0;
-	key = linitial(parent->partexprs[0]);
-	if (!IsA(key, Var) ||
-		!equal(list_nth(link->translated_vars, key->varattno - 1),
-			   column->stats.var))
-		return 0;
-
-	holder =
-		parent->boundinfo
-			->indexes[1 + partition_range_datum_bsearch(scheme->partsupfunc,
-														scheme->partcollation,
-														parent->boundinfo, 1,
-														&value, &is_equal)];
-	while (parent->part_rels[own] != rel)
-		own++;
-	if (holder < 0 || own == parent->boundinfo->default_index)
-		return 0;
-	return (holder > own) - (holder < own);
-}
-
-static bool
-is_first_id(const Const *value)
-{
-	MuidFields fields = muid_unpack(DatumGetMuidP(value->constvalue));
-
-	return fields.timestamp == 0 && fields.discriminator == 0;
-}
-
-/* As scalarineqsel(), but for the place within the bucket. */
-static double
-limit_fraction(Column *column, const Inequality *limit)
-{
-	Const *value =
-		(Const *) estimate_expression_value(column->root, limit->value);
-	Bucket bucket = {.lower = limit->lower};
-	FmgrInfo watcher;
-	double common, matching, fraction;
-	int side;
-
-	if (IsA(value, Const) && value->constisnull)
-		return 0;
-
-	/* How "IS NOT NULL" is derived; not worth a look at an index. */
-	if (IsA(value, Const) && limit->lower && limit->inclusive &&
-		is_first_id(value))
-		return 1 - column->null_fraction;
-	if (IsA(value, Const) &&
-		(side = partition_side(column, value->constvalue)) != 0)
-		return (side < 0) == limit->lower;
-	if (!IsA(value, Const) || !HeapTupleIsValid(column->stats.statsTuple))
-		return DEFAULT_INEQ_SEL;
-
-	fmgr_info(get_opcode(limit->opno), &bucket.compare);
-	matching = mcv_selectivity(&column->stats, &bucket.compare, InvalidOid,
-							   value->constvalue, true, &common);
-
-	watcher = bucket.compare;
-	watcher.fn_addr = watch_search;
-	watcher.fn_extra = &bucket;
-	fraction = ineq_histogram_selectivity(column->root, &column->stats,
-										  limit->opno, &watcher, limit->lower,
-										  limit->inclusive, InvalidOid,
-										  value->constvalue, value->consttype);
-	if (fraction < 0)
-		fraction = 0.5;
-	else if (bucket.found[0] && bucket.found[1] &&
-			 muid_compare(&bucket.ends[0], &bucket.ends[1]) < 0)
-	{
-		/* It has assumed the middle. */
-		double place =
-			muid_distance(&bucket.ends[0], DatumGetMuidP(value->constvalue)) /
-			muid_distance(&bucket.ends[0], &bucket.ends[1]);
-
-		fraction +=
-			(limit->lower ? 0.5 - place : place - 0.5) / count_buckets(column);
-		CLAMP_PROBABILITY(fraction);
-	}
-	return matching + (1 - column->null_fraction - common) * fraction;
-}
-
-static bool
-read_limit(const Column *column, Oid opno, List *args, Inequality *limit)
-{
-	bool on_left = equal(linitial(args), column->expression);
-	int strategy;
-
-	if (list_length(args) != 2 ||
-		!(on_left || equal(lsecond(args), column->expression)))
-		return false;
-	limit->opno = on_left ? opno : get_commutator(opno);
-	limit->value = on_left ? lsecond(args) : linitial(args);
-	strategy = get_op_opfamily_strategy(limit->opno, column->family);
-	limit->lower = strategy > BTEqualStrategyNumber;
-	limit->inclusive = strategy == BTLessEqualStrategyNumber ||
-					   strategy == BTGreaterEqualStrategyNumber;
-	return strategy != InvalidStrategy && strategy != BTEqualStrategyNumber;
-}
-
-static Node *
-bare_clause(Node *node)
-{
-	return IsA(node, RestrictInfo) ? (Node *) ((RestrictInfo *) node)->clause
-								   : node;
-}
-
-/* The list of ANDed clauses, at any depth, in which one has these arguments. */
-static List *
-find_siblings(List *clauses, bool anded, const List *args)
-{
-	ListCell *cell;
-
-	foreach(cell, clauses)
-	{
-		Node *clause = bare_clause(lfirst(cell));
-		List *found;
-
-		if (anded && is_opclause(clause) && ((OpExpr *) clause)->args == args)
-			return clauses;
-		if (IsA(clause, BoolExpr) &&
-			(found = find_siblings(((BoolExpr *) clause)->args,
-								   is_andclause(clause), args)) != NIL)
-			return found;
-	}
-	return NIL;
-}
-
-static List *
-siblings_of(const Column *column, const List *args)
-{
-	RelOptInfo *rel = column->stats.rel;
-	List *found = find_siblings(rel->baserestrictinfo, true, args);
-	Node *having = column->root->parse->havingQual;
-	ListCell *cell;
-
-	if (found == NIL)
-		found = find_siblings(rel->joininfo, true, args);
-	if (found == NIL && having != NULL && IsA(having, List))
-		found = find_siblings((List *) having, true, args);
-	foreach(cell, rel->indexlist)
-	{
-		if (found == NIL)
-			found = find_siblings(lfirst_node(IndexOptInfo, cell)->indpred,
-								  true, args);
-	}
-	return found;
-}
+	PlannerInfo *root;
+	RelOptInfo *rel;
+	Oid family;
+	HTAB *estimates;
+} Survey;
 
 /* Are these the bounds of one time, as an equality on the time is planned? */
 static bool
-is_instant(const Node *upper, const Node *lower)
+is_instant(const Range *range)
 {
-	return IsA(upper, FuncExpr) && IsA(lower, FuncExpr) &&
-		   ((const FuncExpr *) upper)->args != NIL &&
-		   ((const FuncExpr *) lower)->args != NIL &&
-		   equal(linitial(((const FuncExpr *) upper)->args),
-				 linitial(((const FuncExpr *) lower)->args)) &&
-		   ((const FuncExpr *) upper)->funcid ==
-			   ((const FuncExpr *) lower)->funcid &&
-		   strcmp(get_func_name(((const FuncExpr *) upper)->funcid),
-				  "muid_time_bound") == 0;
-}
+	const FuncExpr *lower = (const FuncExpr *) range->lower->value;
+	const FuncExpr *upper = (const FuncExpr *) range->upper->value;
 
-static void
-narrow(Range *range, const Inequality *limit, double fraction)
-{
-	if (range->limit[limit->lower] == NULL ||
-		fraction < range->fraction[limit->lower])
-	{
-		range->fraction[limit->lower] = fraction;
-		range->limit[limit->lower] = limit;
-	}
+	return is_funcclause(lower) && is_funcclause(upper) &&
+		   lower->funcid == upper->funcid && lower->args != NIL &&
+		   strcmp(get_func_name(lower->funcid), "muid_time_bound") == 0 &&
+		   equal(linitial(lower->args), linitial(upper->args));
 }
 
 /* As clauselist_selectivity() combines the limits on one of its own types. */
 static double
-range_fraction(Column *column, const Range *range)
+range_fraction(const Range *range)
 {
+	const IdLimit *lower = range->lower;
+	const IdLimit *upper = range->upper;
 	double fraction;
-	bool is_default;
 
-	if (range->limit[0] == NULL || range->limit[1] == NULL)
-		return Min(range->fraction[0], range->fraction[1]);
-	if (range->fraction[0] == DEFAULT_INEQ_SEL ||
-		range->fraction[1] == DEFAULT_INEQ_SEL)
+	if (lower == NULL)
+		return upper != NULL ? upper->fraction : 1;
+	if (upper == NULL)
+		return lower->fraction;
+
+	if (lower->fraction == DEFAULT_INEQ_SEL ||
+		upper->fraction == DEFAULT_INEQ_SEL)
 	{
-		if (is_instant(range->limit[0]->value, range->limit[1]->value))
-			return (1 - column->null_fraction) /
-				   get_variable_numdistinct(&column->stats, &is_default);
-		if (contain_var_clause(range->limit[0]->value) ||
-			contain_var_clause(range->limit[1]->value))
-			return range->fraction[0] * range->fraction[1];
+		if (is_instant(range))
+			return (1 - lower->null_fraction) / lower->distinct_values;
+		if (contain_var_clause(lower->value) || contain_var_clause(upper->value))
+			return lower->fraction * upper->fraction;
 		return DEFAULT_RANGE_INEQ_SEL;
 	}
 
 	/* Both fractions leave out the nulls. */
-	fraction =
-		range->fraction[0] + range->fraction[1] - 1 + column->null_fraction;
-	if (fraction < -0.01)
+	fraction = lower->fraction + upper->fraction - 1 + lower->null_fraction;
+	if (fraction < -ROUNDING_ERROR)
 		return DEFAULT_RANGE_INEQ_SEL;
-	return Max(fraction, 1e-10);
+	return Max(fraction, TINY_FRACTION);
 }
 
-/*
- * The planner multiplies our answers.  So the answer for a clause is the share
- * that it lets through of the rows that the earlier limits on its column have
- * left, and the product is the fraction in their range.
- */
+/* Returns the share of the range's rows that the limit leaves. */
+static double
+narrow(Range *range, const IdLimit *limit)
+{
+	const IdLimit **end = limit->lower ? &range->lower : &range->upper;
+	double before = range_fraction(range);
+
+	if (*end == NULL || limit->fraction < (*end)->fraction)
+		*end = memcpy(palloc(sizeof(IdLimit)), limit, sizeof(IdLimit));
+	return before > 0 ? range_fraction(range) / before : 1;
+}
+
+/* Finds a column's range in the list, or adds one without limits. */
+static Range *
+range_of(List **ranges, Node *column)
+{
+	Range *range;
+	ListCell *cell;
+
+	foreach(cell, *ranges)
+	{
+		range = lfirst(cell);
+		if (equal(range->column, column))
+			return range;
+	}
+	range = palloc0(sizeof(Range));
+	range->column = column;
+	*ranges = lappend(*ranges, range);
+	return range;
+}
+
+static Estimate *
+search_estimates(const Survey *survey, const List *list, HASHACTION action)
+{
+	EstimateKey key = {list, survey->rel};
+
+	return hash_search(survey->estimates, &key, action, NULL);
+}
+
+/* "ranges" are those of the earlier clauses that this one is ANDed with. */
+static void
+survey_clause(const Survey *survey, Node *clause, List **ranges)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	if (IsA(clause, RestrictInfo))
+		clause = (Node *) ((RestrictInfo *) clause)->clause;
+
+	if (is_opclause(clause))
+	{
+		OpExpr *comparison = (OpExpr *) clause;
+		IdLimit limit;
+		double share;
+
+		if (!muid_read_limit(survey->root, survey->family, comparison->opno,
+							 comparison->args, (int) survey->rel->relid, &limit))
+			return;
+		share = narrow(range_of(ranges, limit.column), &limit);
+		search_estimates(survey, comparison->args, HASH_ENTER)->share = share;
+	}
+	else if (IsA(clause, BoolExpr))
+	{
+		List *inner_ranges = NIL;
+
+		foreach(cell, ((BoolExpr *) clause)->args)
+		{
+			if (!is_andclause(clause))
+				inner_ranges = NIL;
+			survey_clause(survey, lfirst(cell), &inner_ranges);
+		}
+	}
+}
+
+/* The lists of ANDed conditions in which a clause on the table can stand. */
+static List *
+condition_lists(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	List *lists = list_make2(rel->baserestrictinfo, rel->joininfo);
+	Node *having = root->parse->havingQual;
+	ListCell *cell;
+
+	if (having != NULL && IsA(having, List))
+		lists = lappend(lists, having);
+	foreach(cell, rel->indexlist)
+		lists = lappend(lists, lfirst_node(IndexOptInfo, cell)->indpred);
+	return lists;
+}
+
+/* NULL if the clause with these arguments is in none of the table's lists. */
+static const Estimate *
+find_estimate(const Survey *survey, const List *args)
+{
+	const Estimate *estimate = search_estimates(survey, args, HASH_FIND);
+	ListCell *cell;
+
+	if (estimate != NULL)
+		return estimate;
+	foreach(cell, condition_lists(survey->root, survey->rel))
+	{
+		List *conditions = lfirst(cell);
+		List *ranges = NIL;
+		ListCell *clause;
+
+		if (conditions == NIL ||
+			search_estimates(survey, conditions, HASH_FIND) != NULL)
+			continue;
+		(void) search_estimates(survey, conditions, HASH_ENTER);
+		foreach(clause, conditions)
+			survey_clause(survey, lfirst(clause), &ranges);
+
+		estimate = search_estimates(survey, args, HASH_FIND);
+		if (estimate != NULL)
+			break;
+	}
+	return estimate;
+}
+
+static HTAB *
+statement_estimates(const PlannerInfo *root)
+{
+	PlanningState *state = muid_planning_state(root);
+
+	if (state->estimates == NULL)
+	{
+		HASHCTL options = {.keysize = sizeof(EstimateKey),
+						   .entrysize = sizeof(Estimate),
+						   .hcxt = root->planner_cxt};
+
+		state->estimates =
+			hash_create("muid estimates", EXPECTED_ESTIMATES, &options,
+						HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	}
+	return state->estimates;
+}
+
+/* The planner names the table only if the clause has columns of several. */
+static RelOptInfo *
+restricted_table(PlannerInfo *root, List *args, int relid)
+{
+	if (relid == 0)
+		relid = bms_next_member(pull_varnos(root, (Node *) args), -1);
+	if (relid <= 0 || relid >= root->simple_rel_array_size)
+		return NULL;
+	return root->simple_rel_array[relid];
+}
+
 Datum
 muid_inequality_sel(PG_FUNCTION_ARGS)
 {
-	Column column = {.root = (PlannerInfo *) PG_GETARG_POINTER(0)};
+	PlannerInfo *root = (PlannerInfo *) PG_GETARG_POINTER(0);
+	Oid opno = PG_GETARG_OID(1);
 	List *args = (List *) PG_GETARG_POINTER(2);
-	Range range = {{1, 1}, {NULL, NULL}};
-	Node *other;
-	bool on_left;
-	Inequality own;
-	double before, result;
-	ListCell *cell;
+	int relid = PG_GETARG_INT32(3);
+	Oid type = muid_type_in(get_func_namespace(fcinfo->flinfo->fn_oid));
+	Survey survey = {.root = root,
+					 .rel = restricted_table(root, args, relid),
+					 .family = muid_btree_family(type),
+					 .estimates = statement_estimates(root)};
+	const Estimate *estimate = NULL;
+	double share = DEFAULT_INEQ_SEL;
+	IdLimit limit;
 
-	if (!get_restriction_variable(column.root, args, PG_GETARG_INT32(3),
-								  &column.stats, &other, &on_left))
-		PG_RETURN_FLOAT8(DEFAULT_INEQ_SEL);
-	column.expression = on_left ? linitial(args) : lsecond(args);
-	column.family =
-		lookup_type_cache(exprType(column.expression), TYPECACHE_BTREE_OPFAMILY)
-			->btree_opf;
-	if (HeapTupleIsValid(column.stats.statsTuple))
-		column.null_fraction =
-			((Form_pg_statistic) GETSTRUCT(column.stats.statsTuple))->stanullfrac;
-	if (!read_limit(&column, PG_GETARG_OID(1), args, &own))
-		elog(ERROR, "operator %u is not an inequality on muid",
-			 PG_GETARG_OID(1));
-	if (IsA(other, Const))
-		own.value = other;
+	if (survey.rel != NULL)
+		estimate = find_estimate(&survey, args);
+	if (estimate != NULL)
+		share = estimate->share;
+	else if (muid_read_limit(root, survey.family, opno, args, relid, &limit))
+		share = limit.fraction;
 
-	foreach(cell, siblings_of(&column, args))
-	{
-		OpExpr *clause = (OpExpr *) bare_clause(lfirst(cell));
-		Inequality limit;
-		double fraction;
-
-		if (!is_opclause(clause))
-			continue;
-		if (clause->args == args)
-			break;
-		if (!read_limit(&column, clause->opno, clause->args, &limit))
-			continue;
-
-		/* Our answer for the first was its own fraction, and may be at hand. */
-		fraction = -1;
-		if (range.limit[0] == NULL && range.limit[1] == NULL &&
-			IsA(lfirst(cell), RestrictInfo))
-			fraction = lfirst_node(RestrictInfo, cell)->norm_selec;
-		narrow(&range,
-			   memcpy(palloc(sizeof(Inequality)), &limit, sizeof(Inequality)),
-			   fraction >= 0 && !contain_var_clause(limit.value)
-				   ? fraction
-				   : limit_fraction(&column, &limit));
-	}
-	before = range_fraction(&column, &range);
-	narrow(&range, &own, limit_fraction(&column, &own));
-	result = before > 0 ? range_fraction(&column, &range) / before : 1;
-	ReleaseVariableStats(column.stats);
-
-	CLAMP_PROBABILITY(result);
-	PG_RETURN_FLOAT8(result);
+	CLAMP_PROBABILITY(share);
+	PG_RETURN_FLOAT8(share);
 }

@@ -1,9 +1,12 @@
 /*
  * hooks.c
  *	  Where the planner calls us.
+ *
+ * This rewrites nothing itself; planner.h describes the two moments.
  */
 #include "postgres.h"
 
+#include "catalog/pg_class.h"
 #include "fmgr.h"
 #include "optimizer/paths.h"
 #include "parser/parsetree.h"
@@ -33,17 +36,32 @@ muid_time_support(PG_FUNCTION_ARGS)
 static void
 on_relation(MUID_RELATION_HOOK_PARAMETERS)
 {
+	RangeTblEntry *table;
+
 	if (prev_relation_hook)
 		prev_relation_hook(MUID_RELATION_HOOK_ARGUMENTS);
 
 	/* CLUSTER and CREATE INDEX come here without a join tree. */
-	if (!enable_time_planning || rel->rtekind != RTE_RELATION ||
-		root->parse->jointree == NULL)
+	if (rel->rtekind != RTE_RELATION || root->parse->jointree == NULL)
 		return;
-	if (rel->reloptkind == RELOPT_BASEREL)
-		muid_rewrite_query(root, rel, planner_rt_fetch(rel->relid, root));
-	else
-		muid_prepare_order(root, rel);
+	table = planner_rt_fetch(rel->relid, root);
+	if (rel->part_scheme != NULL)
+		muid_guard_moved_rows(root, rel, table);
+	if (!enable_time_planning)
+		return;
+
+	if (rel->part_scheme != NULL)
+		muid_guard_derived_pruning(root, rel);
+	if (IS_OTHER_REL(rel))
+	{
+		/* Only for its side effect, which this partition needs. */
+		(void) muid_find_order(root, rel);
+	}
+	else if (table->relkind != RELKIND_FOREIGN_TABLE)
+	{
+		muid_rewrite_conditions(root, rel, table);
+		muid_rewrite_order(root, rel, table);
+	}
 }
 
 /* Ours come first, so that another extension sees all paths of the table. */

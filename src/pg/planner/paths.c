@@ -2,277 +2,106 @@
  * paths.c
  *	  Adding to a table's paths what rewriting the query could not give.
  *
- * That is: conditions that arrive later, as through UNION ALL; conditions on
- * another table's columns, which stay as written for the sake of hash and merge
- * joins; and orders that the order of the ids serves only in part.  A table
- * that has both forms of a condition is left with one, and estimated again.
+ * A table's conditions can still have originals: those that query.c left or
+ * paired, and those that came later, as through UNION ALL.  We make two lists of
+ * them, which both have the rows that the query asks for:
+ *
+ *		originals		each original, without what was derived from it
+ *		on_ids			what is derived from each original, without that original
+ *
+ * The table gets index paths for both, is estimated by on_ids, and is left with
+ * one of the lists as its filter.  A partitioned table evaluates nothing, and
+ * gets all conditions, to prune by.
  */
 #include "postgres.h"
 
-#include "access/transam.h"
 #include "catalog/pg_class.h"
-#include "catalog/pg_type.h"
 #include "foreign/fdwapi.h"
-#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
-#include "utils/lsyscache.h"
 
-#include "pg/compat.h"
 #include "pg/planner/planner.h"
 
-/* Lists of RestrictInfos.  Each of the first two says all that the query does. */
+/* Lists of RestrictInfos.  All are NIL if there is nothing to derive from. */
 typedef struct Conditions
 {
 	List *originals;
 	List *on_ids;
-	List *added; /* those of on_ids that the table does not have yet */
-	bool differ;
+	List *added;	/* those of on_ids that the table does not have yet */
+	bool has_pairs; /* it does have others */
 } Conditions;
 
-/* The query's order up to a time, and the order by id that gives it. */
-typedef struct Order
+/*
+ * The position of a derived clause among the table's conditions, or -1.  It
+ * nearly always follows its original, so starting there keeps this linear.
+ */
+static int
+find_derived(List *conditions, int original, const RestrictInfo *derived)
 {
-	List *by_time;
-	List *by_id;
-} Order;
+	for (int distance = 1; distance < list_length(conditions); distance++)
+	{
+		int position = (original + distance) % list_length(conditions);
+		RestrictInfo *condition = list_nth(conditions, position);
 
-static List *
-derive_from(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *original,
-			Derivation how)
-{
-	List *derived = muid_derive(root, rel, original->clause, how);
-	ListCell *cell;
-
-	foreach(cell, derived)
-		lfirst(cell) = muid_restrictinfo_like(root, lfirst(cell), original);
-	return derived;
+		if (condition->security_level == derived->security_level &&
+			equal(condition->clause, derived->clause))
+			return position;
+	}
+	return -1;
 }
 
-static RestrictInfo *
-find_clause(List *restrictions, const RestrictInfo *wanted)
+static List *
+all_except(List *conditions, const Bitmapset *positions)
 {
+	List *result = NIL;
 	ListCell *cell;
 
-	foreach(cell, restrictions)
+	foreach(cell, conditions)
 	{
-		RestrictInfo *rinfo = lfirst(cell);
-
-		if (rinfo->security_level == wanted->security_level &&
-			equal(rinfo->clause, wanted->clause))
-			return rinfo;
+		if (!bms_is_member(foreach_current_index(cell), positions))
+			result = lappend(result, lfirst(cell));
 	}
-	return NULL;
+	return result;
 }
 
 static Conditions
-sort_conditions(PlannerInfo *root, RelOptInfo *rel)
+sort_conditions(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *rte)
 {
+	List *all = rel->baserestrictinfo;
+	bool may_have_pairs = rte->inh || IS_OTHER_REL(rel);
+	Bitmapset *original_positions = NULL;
+	Bitmapset *derived_positions = NULL;
 	Conditions result = {0};
 	ListCell *cell;
 
-	foreach(cell, rel->baserestrictinfo)
+	foreach(cell, all)
 	{
-		List *derived = derive_from(root, rel, lfirst(cell), DERIVE_EQUIVALENT);
+		int original = foreach_current_index(cell);
 		ListCell *part;
 
-		if (derived == NIL)
-			continue;
-		if (!result.differ)
-			result = (Conditions){list_copy(rel->baserestrictinfo),
-								  list_copy(rel->baserestrictinfo), NIL, true};
-		result.on_ids = list_delete_ptr(result.on_ids, lfirst(cell));
-		foreach(part, derived)
+		foreach(part, muid_derive_restrictions(root, rel, lfirst(cell),
+											   DERIVE_EQUIVALENT))
 		{
-			RestrictInfo *twin = find_clause(result.on_ids, lfirst(part));
+			int position =
+				may_have_pairs ? find_derived(all, original, lfirst(part)) : -1;
 
-			if (twin != NULL)
-				result.originals = list_delete_ptr(result.originals, twin);
+			original_positions = bms_add_member(original_positions, original);
+			if (position >= 0)
+				derived_positions = bms_add_member(derived_positions, position);
 			else
-			{
-				result.on_ids = lappend(result.on_ids, lfirst(part));
 				result.added = lappend(result.added, lfirst(part));
-			}
 		}
 	}
+	if (original_positions == NULL)
+		return result;
+
+	result.originals = all_except(all, derived_positions);
+	result.on_ids =
+		list_concat(all_except(all, original_positions), result.added);
+	result.has_pairs = derived_positions != NULL;
 	return result;
-}
-
-static bool
-is_time_member(PlannerInfo *root pg_attribute_unused(), RelOptInfo *rel,
-			   EquivalenceClass *class pg_attribute_unused(),
-			   EquivalenceMember *member, void *arg pg_attribute_unused())
-{
-	TimeCall call;
-
-	return muid_match_time((Node *) member->em_expr, rel, &call);
-}
-
-/* Returns derived join conditions, and in step with them their originals. */
-static List *
-derive_joins(PlannerInfo *root, RelOptInfo *rel, List **originals)
-{
-	List *joins = rel->joininfo;
-	List *result = NIL;
-	ListCell *cell;
-
-	if (rel->has_eclass_joins)
-		joins =
-			list_concat_copy(joins,
-							 generate_implied_equalities_for_column(root, rel,
-																	is_time_member,
-																	NULL,
-																	rel->lateral_referencers));
-	foreach(cell, joins)
-	{
-		RestrictInfo *original = lfirst(cell);
-		List *derived = derive_from(root, rel, original, DERIVE_FOR_INDEX);
-		bool exact = list_length(derived) == 1 && is_opclause(original->clause);
-
-		result = list_concat(result, derived);
-		while (list_length(*originals) < list_length(result))
-			*originals = lappend(*originals, exact ? original : NULL);
-	}
-	return result;
-}
-
-/* Row comparisons, which bound the id without being equivalent to the bound. */
-static List *
-derive_bounds(PlannerInfo *root, RelOptInfo *rel)
-{
-	List *result = NIL;
-	ListCell *cell;
-
-	foreach(cell, rel->baserestrictinfo)
-	{
-		if (IsA(lfirst_node(RestrictInfo, cell)->clause, RowCompareExpr))
-			result = list_concat(result, derive_from(root, rel, lfirst(cell),
-													 DERIVE_FOR_INDEX));
-	}
-	return result;
-}
-
-/*
- * Rows in the order of (a, id) are in the order of (a, time) and of (a, time,
- * id), but of nothing else after the time.
- */
-static Order
-find_order(PlannerInfo *root, RelOptInfo *rel)
-{
-	ListCell *cell;
-
-	/* An order is written in terms of the table that the query names. */
-	if (IS_OTHER_REL(rel))
-		rel = find_base_rel(root, bms_singleton_member(rel->top_parent_relids));
-
-	foreach(cell, root->query_pathkeys)
-	{
-		PathKey *key = lfirst(cell);
-		ListCell *member;
-
-		foreach(member, key->pk_eclass->ec_members)
-		{
-			int position = foreach_current_index(cell);
-			TimeCall call;
-			PathKey *id;
-			bool id_follows;
-
-			if (!muid_match_time((Node *) lfirst_node(EquivalenceMember, member)
-									 ->em_expr,
-								 rel, &call) ||
-				muid_time_strategy(
-					get_opfamily_member(key->pk_opfamily, TIMESTAMPTZOID,
-										TIMESTAMPTZOID, BTLessStrategyNumber)) !=
-					BTLessStrategyNumber)
-				continue;
-			id = muid_pathkey_like(root, call.id,
-								   muid_id_operator(&call, BTLessStrategyNumber),
-								   key);
-			id_follows = lnext(root->query_pathkeys, cell) != NULL &&
-						 list_nth(root->query_pathkeys, position + 1) == id;
-			return (Order){list_truncate(list_copy(root->query_pathkeys),
-										 position + 1 + id_follows),
-						   lappend(list_truncate(list_copy(root->query_pathkeys),
-												 position),
-								   id)};
-		}
-	}
-	return (Order){NIL, NIL};
-}
-
-/* Partitions inherit the means to sort by id only if it exists before they do. */
-void
-muid_prepare_order(PlannerInfo *root, RelOptInfo *child)
-{
-	(void) find_order(root, child);
-}
-
-static List *
-copy_ordered_paths(List *paths, const Order *order)
-{
-	List *copies = NIL;
-	ListCell *cell;
-
-	foreach(cell, paths)
-	{
-		IndexPath *path = lfirst(cell);
-
-		if (IsA(path, IndexPath) &&
-			pathkeys_contained_in(order->by_id, path->path.pathkeys))
-		{
-			path = memcpy(palloc(sizeof(IndexPath)), path, sizeof(IndexPath));
-			path->path.pathkeys = order->by_time;
-			copies = lappend(copies, path);
-		}
-	}
-	return copies;
-}
-
-static void
-offer_order(RelOptInfo *rel, const Order *order)
-{
-	List *whole = copy_ordered_paths(rel->pathlist, order);
-	List *partial = copy_ordered_paths(rel->partial_pathlist, order);
-	ListCell *cell;
-
-	foreach(cell, whole)
-		add_path(rel, lfirst(cell));
-	foreach(cell, partial)
-		add_partial_path(rel, lfirst(cell));
-}
-
-/* An index condition that stands for its original spares the filter. */
-static void
-credit_originals(RelOptInfo *rel, List *joins, List *originals)
-{
-	ListCell *cell;
-
-	foreach(cell, rel->pathlist)
-	{
-		ListCell *item, *join, *original;
-
-		if (!IsA(lfirst(cell), IndexPath))
-			continue;
-		foreach(item, lfirst_node(IndexPath, cell)->indexclauses)
-		{
-			IndexClause *clause = lfirst(item);
-
-			forboth(join, joins, original, originals)
-			{
-				if (clause->rinfo == lfirst(join) && lfirst(original) != NULL)
-					clause->rinfo = lfirst(original);
-			}
-		}
-	}
-}
-
-static void
-set_conditions(PlannerInfo *root, RelOptInfo *rel, List *conditions)
-{
-	rel->baserestrictinfo = conditions;
-	check_index_predicates(root, rel);
 }
 
 static void
@@ -316,85 +145,53 @@ spread_rows(PlannerInfo *root, RelOptInfo *rel, double old_rows)
 	update_ancestors(root, rel, old_rows);
 }
 
-/* Saves looking further at nearly every table that has no muid. */
 static bool
-indexes_extension_type(const RelOptInfo *rel)
+has_partial_index(const RelOptInfo *rel)
 {
 	ListCell *cell;
 
 	foreach(cell, rel->indexlist)
 	{
-		IndexOptInfo *index = lfirst(cell);
-
-		for (int i = 0; i < index->nkeycolumns; i++)
-		{
-			if (index->opcintype[i] >= FirstNormalObjectId)
-				return true;
-		}
+		if (lfirst_node(IndexOptInfo, cell)->indpred != NIL)
+			return true;
 	}
 	return false;
 }
 
 /*
- * Has the planner make index paths once more, while the table seems to have
- * the derived conditions too, and the query to want the order of the ids.
- * Returns whether there was any reason to.
+ * An index-only scan of a partial index need not have the columns of a
+ * condition that its predicate implies.  The planner may not see that of the
+ * derived one, so such a table gets no filter that its paths were made without.
  */
-static bool
-add_index_paths(PlannerInfo *root, RelOptInfo *rel, const Conditions *conditions)
+static void
+choose_filter(PlannerInfo *root, RelOptInfo *rel, const Conditions *conditions)
 {
-	List *restrictions = rel->baserestrictinfo;
-	List *joininfo = rel->joininfo;
-	List *query_pathkeys = root->query_pathkeys;
-	List *sort_pathkeys = root->sort_pathkeys;
-	List *bounds = list_concat(derive_bounds(root, rel), conditions->added);
-	List *originals = NIL;
-	List *joins = derive_joins(root, rel, &originals);
-	Order order = find_order(root, rel);
-	ListCell *cell;
+	bool indexes_use_time = muid_indexes_use_time(rel);
 
-	if (bounds == NIL && joins == NIL && order.by_id == NIL)
-		return false;
+	if (indexes_use_time || (conditions->added != NIL && has_partial_index(rel)))
+		muid_set_conditions(root, rel, conditions->originals);
+	else
+		muid_set_conditions(root, rel, conditions->on_ids);
 
-	set_conditions(root, rel, list_concat_copy(restrictions, bounds));
-	rel->joininfo = list_concat_copy(joininfo, joins);
-	if (order.by_id != NIL)
-		root->query_pathkeys = root->sort_pathkeys = order.by_id;
-	create_index_paths(root, rel);
-	root->query_pathkeys = query_pathkeys;
-	root->sort_pathkeys = sort_pathkeys;
-	rel->joininfo = joininfo;
-	set_conditions(root, rel, restrictions);
-
-	foreach(cell, rel->ppilist)
-	{
-		ParamPathInfo *info = lfirst(cell);
-
-		info->ppi_clauses = list_difference_ptr(info->ppi_clauses, joins);
-	}
-	credit_originals(rel, joins, originals);
-	if (order.by_id != NIL)
-		offer_order(rel, &order);
-	return true;
+	/* The derived half of a pair has stood in the way of such a scan. */
+	if (indexes_use_time && conditions->has_pairs)
+		create_index_paths(root, rel);
 }
 
 static void
 plan_table(PlannerInfo *root, RelOptInfo *rel, const Conditions *conditions)
 {
 	double old_rows = rel->rows;
-	bool added =
-		indexes_extension_type(rel) && add_index_paths(root, rel, conditions);
+	bool has_new_paths = muid_add_index_paths(root, rel, conditions->added);
 
-	if (conditions->differ)
+	if (conditions->originals != NIL)
 	{
 		/* The time has statistics only if it has an index; the id always has. */
 		rel->baserestrictinfo = conditions->on_ids;
 		set_baserel_size_estimates(root, rel);
-		set_conditions(root, rel,
-					   muid_indexes_use_time(rel) ? conditions->originals
-												  : conditions->on_ids);
+		choose_filter(root, rel, conditions);
 	}
-	if (added || conditions->differ)
+	if (has_new_paths || conditions->originals != NIL)
 		spread_rows(root, rel, old_rows);
 }
 
@@ -415,7 +212,7 @@ plan_foreign_table(PlannerInfo *root, RelOptInfo *rel, Oid relid,
 	rel->fdwroutine->GetForeignPaths(root, rel, relid);
 }
 
-/* A parent evaluates no conditions, but prunes by them while the query runs. */
+/* These conditions prune while the query runs. */
 static void
 plan_partitioned_table(PlannerInfo *root, RelOptInfo *rel,
 					   const Conditions *conditions)
@@ -431,8 +228,10 @@ plan_partitioned_table(PlannerInfo *root, RelOptInfo *rel,
 		ListCell *join;
 
 		foreach(join, info->ppi_clauses)
-			derived = list_concat(derived, derive_from(root, rel, lfirst(join),
-													   DERIVE_FOR_INDEX));
+			derived =
+				list_concat(derived,
+							muid_derive_restrictions(root, rel, lfirst(join),
+													 DERIVE_FOR_INDEX));
 		info->ppi_clauses = list_concat(info->ppi_clauses, derived);
 	}
 }
@@ -444,14 +243,14 @@ muid_add_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte)
 
 	if (IS_DUMMY_REL(rel) || rte->tablesample != NULL)
 		return;
-	conditions = sort_conditions(root, rel);
+	if (rte->inh && rte->relkind != RELKIND_PARTITIONED_TABLE)
+		return;
+
+	conditions = sort_conditions(root, rel, rte);
 	if (rte->relkind == RELKIND_PARTITIONED_TABLE)
 		plan_partitioned_table(root, rel, &conditions);
-	else if (rte->inh)
-		return;
 	else if (rte->relkind != RELKIND_FOREIGN_TABLE)
 		plan_table(root, rel, &conditions);
-	else if (conditions.differ && list_length(conditions.originals) <
-									  list_length(rel->baserestrictinfo))
+	else if (conditions.has_pairs)
 		plan_foreign_table(root, rel, rte->relid, conditions.originals);
 }

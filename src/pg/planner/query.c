@@ -1,30 +1,24 @@
 /*
  * query.c
- *	  Rewriting a query's conditions and order, before they are planned.
+ *	  Rewriting a query's conditions, before they are planned.
  *
- * Where nothing can have a use for the original, the derived condition takes
- * its place, and the planner does the rest.  Elsewhere it is added, so that
- * either can prune partitions, and paths.c then keeps one for each table.
+ * Each of the ANDed conditions of a WHERE, an ON or a policy from which
+ * condition.c derives an equivalent becomes
+ *
+ *		derived					if nothing has a use for the original;
+ *		original AND derived	if something has, and the table has children.
+ *
+ * Either has the same rows as the original.  It stays in the original's place
+ * and is as strict, so outer joins and row security treat the two alike.  Of a
+ * pair, each can prune partitions, and paths.c then keeps one for each table.
+ * Any other condition stays as it is, and gets its index paths from paths.c.
  */
 #include "postgres.h"
 
-#include "access/genam.h"
-#include "access/htup_details.h"
-#include "access/table.h"
-#include "catalog/pg_class.h"
-#include "catalog/pg_constraint.h"
-#include "catalog/pg_depend.h"
-#include "catalog/pg_foreign_table.h"
-#include "catalog/pg_inherits.h"
-#include "catalog/pg_proc.h"
-#include "nodes/makefuncs.h"
+#include "access/stratnum.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
-#include "parser/parse_clause.h"
-#include "utils/fmgroids.h"
-#include "utils/inval.h"
 
-#include "pg/compat.h"
 #include "pg/planner/planner.h"
 
 typedef struct Rewrite
@@ -32,118 +26,54 @@ typedef struct Rewrite
 	PlannerInfo *root;
 	RelOptInfo *rel;
 	RangeTblEntry *rte;
-	bool decided; /* "keep" is worked out only if there is a use for it */
-	bool keep;
+	bool table_asked; /* the next is worked out only if there is a use for it */
+	bool table_needs_time;
 } Rewrite;
 
-/* Does an index, a partition key or a constraint call the function? */
 static bool
-is_used_by_tables(Oid function)
+has_join(const PlannerInfo *root)
 {
-	Relation depend = table_open(DependRelationId, AccessShareLock);
-	ScanKeyData keys[2];
-	SysScanDesc scan;
-	HeapTuple tuple;
-	bool used = false;
+	const List *tables = root->parse->jointree->fromlist;
 
-	ScanKeyInit(&keys[0], Anum_pg_depend_refclassid, BTEqualStrategyNumber,
-				F_OIDEQ, ObjectIdGetDatum(ProcedureRelationId));
-	ScanKeyInit(&keys[1], Anum_pg_depend_refobjid, BTEqualStrategyNumber,
-				F_OIDEQ, ObjectIdGetDatum(function));
-	scan =
-		systable_beginscan(depend, DependReferenceIndexId, true, NULL, 2, keys);
-	while (!used && HeapTupleIsValid(tuple = systable_getnext(scan)))
-	{
-		Form_pg_depend user = (Form_pg_depend) GETSTRUCT(tuple);
+	return list_length(tables) > 1 || !IsA(linitial(tables), RangeTblRef);
+}
 
-		used = (user->classid == RelationRelationId && user->objsubid == 0) ||
-			   user->classid == ConstraintRelationId;
-	}
-	systable_endscan(scan);
-	table_close(depend, AccessShareLock);
-	return used;
+/* From "time = x" and a join on the time, the planner filters both tables. */
+static bool
+may_pass_through_join(const PlannerInfo *root, Node *original)
+{
+	return is_opclause(original) && has_join(root) &&
+		   muid_time_strategy(((OpExpr *) original)->opno) ==
+			   BTEqualStrategyNumber;
 }
 
 static bool
-any_foreign_table(void)
+needs_original(Rewrite *rewrite, Node *original)
 {
-	Relation catalog = table_open(ForeignTableRelationId, AccessShareLock);
-	SysScanDesc scan =
-		systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
-	bool found = HeapTupleIsValid(systable_getnext(scan));
-
-	systable_endscan(scan);
-	table_close(catalog, AccessShareLock);
-	return found;
+	if (!rewrite->table_asked)
+		rewrite->table_needs_time =
+			muid_table_needs_time(rewrite->rel, rewrite->rte, original);
+	rewrite->table_asked = true;
+	return rewrite->table_needs_time ||
+		   may_pass_through_join(rewrite->root, original);
 }
 
-/* The last answer, and the function that it is for. */
-static Oid checked_function = InvalidOid;
-static bool database_needs_time;
-
-static void
-forget_answer(Datum arg pg_attribute_unused(), Oid relid pg_attribute_unused())
+/* The clauses that take the original's place; NIL if it stays as it is. */
+static List *
+rewrite_clause(Rewrite *rewrite, Node *original)
 {
-	checked_function = InvalidOid;
-}
+	List *derived = muid_derive(rewrite->root, rewrite->rel, (Expr *) original,
+								DERIVE_EQUIVALENT);
 
-/* Whatever can change the answer changes some table's cache entry too. */
-static bool
-needs_original(Oid function)
-{
-	static bool registered = false;
+	if (derived == NIL || !needs_original(rewrite, original))
+		return derived;
+	if (!rewrite->rte->inh)
+		return NIL;
 
-	if (!registered)
-		CacheRegisterRelcacheCallback(forget_answer, (Datum) 0);
-	registered = true;
-	if (checked_function != function)
-	{
-		database_needs_time = is_used_by_tables(function) || any_foreign_table();
-		checked_function = function;
-	}
-	return database_needs_time;
-}
-
-static bool
-find_time(Node *node, void *context)
-{
-	Rewrite *rewrite = context;
-	TimeCall call;
-
-	if (node == NULL)
-		return false;
-	if (!muid_match_time(node, rewrite->rel, &call))
-		return expression_tree_walker(node, find_time, context);
-	rewrite->keep = needs_original(call.function);
-	return true;
-}
-
-/*
- * Might the table or a descendant have a use for the original?  Partitions are
- * not open yet, and opening them all would undo the gain of pruning, so we ask
- * the same of the whole database.  Other inheritance is left to constraints,
- * or to an extension that reads the conditions itself.
- */
-static bool
-keeps_original(Rewrite *rewrite, Node *original)
-{
-	if (rewrite->decided)
-		return rewrite->keep;
-	rewrite->decided = true;
-	if (rewrite->rte->relkind == RELKIND_PARTITIONED_TABLE)
-		(void) find_time(original, rewrite);
-	else
-		rewrite->keep = muid_indexes_use_time(rewrite->rel) ||
-						has_subclass(rewrite->rte->relid);
-	return rewrite->keep;
-}
-
-/* As derive_not_null() explains, but for a table partitioned on the time. */
-static bool
-misleads_pruning(const Rewrite *rewrite, Node *clause)
-{
-	return rewrite->rel->part_scheme != NULL && IsA(clause, NullTest) &&
-		   ((NullTest *) clause)->nulltesttype == IS_NOT_NULL;
+	/* paths.c could not take one of a pair out of a join's conditions. */
+	if (!bms_equal(pull_varnos(rewrite->root, original), rewrite->rel->relids))
+		return NIL;
+	return lcons(original, derived);
 }
 
 static List *
@@ -154,33 +84,22 @@ rewrite_clauses(Rewrite *rewrite, List *clauses)
 
 	foreach(cell, clauses)
 	{
-		List *derived = muid_derive(rewrite->root, rewrite->rel, lfirst(cell),
-									DERIVE_EQUIVALENT);
+		List *replacement = rewrite_clause(rewrite, lfirst(cell));
 
-		/* paths.c could not take one of a pair out of a join's conditions. */
-		if (derived != NIL && keeps_original(rewrite, lfirst(cell)) &&
-			!bms_equal(pull_varnos(rewrite->root, lfirst(cell)),
-					   rewrite->rel->relids))
-			derived = NIL;
-
-		/* Nothing is copied until something is derived. */
-		if (derived == NIL && result == NIL)
+		/* Nothing is copied until something is replaced. */
+		if (replacement == NIL && result == NIL)
 			continue;
 		if (result == NIL)
 			result =
 				list_truncate(list_copy(clauses), foreach_current_index(cell));
-		if (derived == NIL ||
-			(rewrite->keep && !misleads_pruning(rewrite, lfirst(cell))))
+		if (replacement == NIL)
 			result = lappend(result, lfirst(cell));
-		result = list_concat(result, derived);
+		else
+			result = list_concat(result, replacement);
 	}
 	return result != NIL ? result : clauses;
 }
 
-/*
- * A derived clause stays in the place of its original, and is as strict, so
- * outer joins treat the two alike.
- */
 static void
 rewrite_join_tree(Rewrite *rewrite, Node *node)
 {
@@ -203,90 +122,13 @@ rewrite_join_tree(Rewrite *rewrite, Node *node)
 	}
 }
 
-/*
- * Does nothing but the order of the output depend on ORDER BY?  A subquery's
- * order is also its outer query's to use, which matters little after a LIMIT.
- */
-static bool
-only_sorts(const PlannerInfo *root)
-{
-	const Query *query = root->parse;
-
-	return !query->hasAggs && !query->hasWindowFuncs && !query->hasTargetSRFs &&
-		   !root->hasHavingQual && query->groupClause == NIL &&
-		   query->groupingSets == NIL && query->distinctClause == NIL &&
-		   query->limitOption != LIMIT_OPTION_WITH_TIES &&
-		   (root->parent_root == NULL || query->limitCount != NULL);
-}
-
-static Node *
-sort_expression(const PlannerInfo *root, SortGroupClause *key)
-{
-	return get_sortgroupclause_expr(key, root->processed_tlist);
-}
-
-/*
- * Sorts by the id where ORDER BY ends with its time, or goes on with the id in
- * the same direction.  That only decides ties that were open.  Unlike a path
- * that is ordered by time, it lets partitions be read one after the other.
- */
-static void
-rewrite_order(Rewrite *rewrite)
-{
-	PlannerInfo *root = rewrite->root;
-	List *keys = root->parse->sortClause;
-	ListCell *cell;
-
-	foreach(cell, keys)
-	{
-		SortGroupClause *key = lfirst(cell);
-		SortGroupClause *next =
-			lnext(keys, cell) ? lfirst(lnext(keys, cell)) : NULL;
-		Node *time = sort_expression(root, key);
-		TimeCall call;
-		TargetEntry *entry;
-		Oid sortop;
-
-		if (!muid_match_time(time, rewrite->rel, &call))
-			continue;
-		sortop = muid_id_operator(&call, muid_time_strategy(key->sortop));
-		if (!OidIsValid(sortop) || !only_sorts(root) ||
-			keeps_original(rewrite, time))
-			return;
-
-		if (next != NULL)
-		{
-			if (next->sortop == sortop && next->nulls_first == key->nulls_first &&
-				equal(sort_expression(root, next), call.column))
-				root->parse->sortClause =
-					list_delete_nth_cell(list_copy(keys),
-										 foreach_current_index(cell));
-			return;
-		}
-
-		entry =
-			makeTargetEntry(copyObject(call.id),
-							(AttrNumber) (list_length(root->processed_tlist) + 1),
-							NULL, true);
-		root->processed_tlist = lappend(root->processed_tlist, entry);
-		key->tleSortGroupRef = assignSortGroupRef(entry, root->processed_tlist);
-		key->eqop = muid_id_operator(&call, BTEqualStrategyNumber);
-		key->sortop = sortop;
-	}
-}
-
 void
-muid_rewrite_query(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte)
+muid_rewrite_conditions(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte)
 {
 	Rewrite rewrite = {.root = root, .rel = rel, .rte = rte};
 	ListCell *cell;
 
-	/* A foreign server is sent the original, and plans it for itself. */
-	if (rte->relkind == RELKIND_FOREIGN_TABLE)
-		return;
-
 	rewrite_join_tree(&rewrite, (Node *) root->parse->jointree);
 	foreach(cell, rte->securityQuals)
 		lfirst(cell) = rewrite_clauses(&rewrite, lfirst(cell));
-	rewrite_order(&rewrite);
 }
