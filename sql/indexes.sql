@@ -93,6 +93,32 @@ CREATE INDEX buffered ON indexed USING gist (id) WITH (buffering = on);
 SELECT pg_relation_size('sorted') * 1.2 < pg_relation_size('buffered') AS compact;
 SELECT * FROM try('sorted', '{=,<}');
 
+-- Every operator class on a domain, from an empty table on.
+DROP TABLE indexed;
+CREATE DOMAIN indexed_key AS muid;
+CREATE DOMAIN indexed_subkey AS indexed_key;
+CREATE TABLE indexed (n int, id indexed_subkey) WITH (autovacuum_enabled = off);
+SELECT format('CREATE INDEX %s_%s ON indexed USING %1$s (id %2$s) %s', amname, opcname,
+              CASE amname WHEN 'brin' THEN 'WITH (pages_per_range = 2)' END)
+FROM pg_opclass JOIN pg_am a ON a.oid = opcmethod WHERE opcintype = 'muid'::regtype ORDER BY 1 \gexec
+CREATE INDEX two_columns ON indexed USING brin (n, id muid_minmax_multi_ops);
+INSERT INTO indexed SELECT n, id FROM source WHERE n % 10 = 0 OR n IN (1, 14);
+VACUUM ANALYZE indexed;
+INSERT INTO indexed SELECT n, id FROM source WHERE n = 29999;
+SET enable_indexscan = off;
+SET enable_bitmapscan = off;
+TRUNCATE truth;
+INSERT INTO truth SELECT * FROM scan('{=,<>,<,<=,>,>=}');
+RESET ALL;
+BEGIN; SELECT * FROM try('brin_muid_minmax_ops', :'all'); ROLLBACK;
+BEGIN; SELECT * FROM try('brin_muid_minmax_multi_ops', :'all'); ROLLBACK;
+BEGIN; SELECT * FROM try('two_columns', :'all'); ROLLBACK;
+BEGIN; SELECT * FROM try('btree_muid_ops', :'all'); ROLLBACK;
+BEGIN; SELECT * FROM try('gin_muid_ops', :'all'); ROLLBACK;
+BEGIN; SELECT * FROM try('gist_muid_ops', :'all'); ROLLBACK;
+BEGIN; SELECT * FROM try('brin_muid_bloom_ops', '{=}'); ROLLBACK;
+BEGIN; SELECT * FROM try('hash_muid_ops', '{=}'); ROLLBACK;
+
 -- GIN on arrays.
 CREATE TABLE lists AS SELECT n, array_agg(id) AS ids FROM source GROUP BY n;
 CREATE INDEX ON lists USING gin (ids);
@@ -111,3 +137,4 @@ INSERT INTO bookings VALUES (nth(5), '[0,1000)');
 
 DROP TABLE source, probes, indexed, truth, lists, bookings;
 DROP FUNCTION scan, try;
+DROP DOMAIN indexed_subkey, indexed_key;
