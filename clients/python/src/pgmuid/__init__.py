@@ -5,7 +5,7 @@ An id is a plain string of 16 characters.
 
 from ._codec import InvalidMuid, from_bytes, is_valid, parse, to_bytes
 from ._convert import from_uuid, max_at, min_at, time_of, to_uuid
-from ._generator import Generator, generate
+from ._generator import Generator, generate, reset
 
 __all__ = [
     "Generator",
@@ -17,6 +17,7 @@ __all__ = [
     "max_at",
     "min_at",
     "parse",
+    "reset",
     "time_of",
     "to_bytes",
     "to_uuid",
