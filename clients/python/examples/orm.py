@@ -1,7 +1,7 @@
 # orm.py
 import os
 
-from sqlalchemy import ARRAY, ForeignKey, create_engine, text
+from sqlalchemy import ARRAY, JSON, ForeignKey, create_engine, func
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from pgmuid import generate
@@ -15,7 +15,7 @@ class Base(DeclarativeBase):
 class Customer(Base):
     __tablename__ = "customers"
     id: Mapped[str] = mapped_column(
-        Muid, primary_key=True, server_default=text("gen_muid()")
+        Muid, primary_key=True, server_default=func.gen_muid()
     )
 
 
@@ -23,7 +23,9 @@ class Order(Base):
     __tablename__ = "orders"
     id: Mapped[str] = mapped_column(Muid, primary_key=True, default=generate)
     customer_id: Mapped[str] = mapped_column(ForeignKey("customers.id"))
-    gift_for: Mapped[list[str] | None] = mapped_column(ARRAY(Muid))
+    gift_for: Mapped[list[str] | None] = mapped_column(
+        ARRAY(Muid).with_variant(JSON, "sqlite")
+    )
 
 
 engine = create_engine(os.environ.get("DATABASE_URL", "postgresql+psycopg://"))

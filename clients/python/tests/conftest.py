@@ -25,6 +25,7 @@ def database(request):
     template = os.environ["PGDATABASE"]
     name = f"{template}_{request.module.__name__}"
     with psycopg.connect(autocommit=True) as conn:
+        conn.execute(f"DROP DATABASE IF EXISTS {name}")
         conn.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         conn.execute(f"ALTER DATABASE {name} SET search_path = public, muid")
     with pytest.MonkeyPatch.context() as patch:

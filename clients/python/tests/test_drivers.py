@@ -1,13 +1,16 @@
 import asyncio
 import runpy
+from contextlib import closing
 
 import asyncpg
 import psycopg
+import psycopg2
 import pytest
 from conftest import EXAMPLES
 
 import pgmuid.asyncpg
 import pgmuid.psycopg
+import pgmuid.psycopg2
 
 IDS = "SELECT %s::muid, ARRAY[%s::muid, NULL]"
 
@@ -56,6 +59,18 @@ def test_without_the_type(database):
     with psycopg.connect(options="-c search_path=pg_catalog") as conn:
         with pytest.raises(psycopg.ProgrammingError, match="not in search_path"):
             pgmuid.psycopg.register(conn)
+
+
+def test_psycopg2(database):
+    id = pgmuid.generate()
+    with closing(psycopg2.connect("")) as conn, conn.cursor() as cursor:
+        cursor.execute("CREATE TEMP TABLE uncommitted (id muid)")
+        pgmuid.psycopg2.register(conn)
+        cursor.execute(f"{IDS} WHERE NOT EXISTS (TABLE uncommitted)", [id, id])
+        assert cursor.fetchone() == (id, [id, None])
+        cursor.execute("SET search_path = nowhere")
+        with pytest.raises(psycopg2.ProgrammingError, match="not in search_path"):
+            pgmuid.psycopg2.register(conn)
 
 
 def test_asyncpg_refuses_a_bad_id(database):

@@ -1,4 +1,6 @@
 import asyncio
+import os
+import runpy
 import shutil
 
 import pytest
@@ -22,6 +24,10 @@ def alembic(database, tmp_path_factory):
     config.set_main_option("path_separator", "os")
     command.init(config, str(folder))
     shutil.copy(EXAMPLES / "env.py", folder)
+    if os.environ["MUID_EDITION"] == "extension":
+        database.execute("DROP EXTENSION muid")
+        shutil.copy(EXAMPLES / "install_muid.py", folder / "versions")
+        command.upgrade(config, "head")
     command.revision(config, autogenerate=True)
     command.upgrade(config, "head")
     yield config
@@ -104,15 +110,63 @@ def test_arrays_need_register(database):
         conn.scalar(sa.select(sa.cast([pgmuid.generate()], sa.ARRAY(Muid))))
 
 
+@pytest.mark.parametrize("driver", ["psycopg", "psycopg2"])
+def test_register_before_the_type_is_there(database, driver):
+    hidden = {"options": "-c search_path=nowhere"}
+    early = sa.create_engine(f"postgresql+{driver}://", connect_args=hidden)
+    register(early)
+    ids = [pgmuid.generate(), None]
+    query = sa.select(sa.cast(ids, sa.ARRAY(Muid)))
+    show_type = "SET search_path = public, muid"
+    with early.connect() as migrating, early.connect() as other:
+        migrating.exec_driver_sql(show_type)
+        assert migrating.scalar(query) == ids
+        # This one gains the type unseen, as by another process's migration.
+        other.connection.cursor().execute(show_type)
+        other.connection.commit()
+        migrating.commit()
+    with early.connect() as first, early.connect() as second:
+        # This is refused if registering has left a transaction open.
+        first.execution_options(isolation_level="AUTOCOMMIT")
+        assert first.scalar(query) == second.scalar(query) == ids
+    early.dispose()
+
+
+@pytest.mark.parametrize("as_sync", [False, True])
 @pytest.mark.parametrize("driver", ["psycopg", "asyncpg"])
-def test_async(database, driver):
+def test_async(database, driver, as_sync):
     id = pgmuid.generate()
 
     async def fetch():
         engine = create_async_engine(f"postgresql+{driver}://", poolclass=sa.NullPool)
-        register(engine.sync_engine)
+        register(engine.sync_engine if as_sync else engine)
         async with engine.connect() as conn:
             query = sa.select(sa.literal(id, Muid), sa.cast([id], sa.ARRAY(Muid)))
             return (await conn.execute(query)).one()
 
     assert asyncio.run(fetch()) == (id, [id])
+
+
+def test_sqlite():
+    runpy.run_path(EXAMPLES / "on_sqlite.py")  # it asserts that it gets a key
+
+
+def test_async_sqlite_keeps_an_id_of_digits_as_text():
+    candidates = (f"{number:016}" for number in range(10**15, 10**16))
+    digits = next(filter(pgmuid.is_valid, candidates))
+
+    async def store():
+        engine = create_async_engine("sqlite+aiosqlite://")
+        async with engine.begin() as conn:
+            await conn.run_sync(Customer.metadata.create_all)
+            made = await conn.scalar(sa.insert(Customer).returning(Customer.id))
+            order = sa.insert(Order).values(
+                id=digits, customer_id=made, gift_for=[made]
+            )
+            await conn.execute(order)
+            stored = (await conn.execute(sa.select(Order))).one()
+        await engine.dispose()
+        return made, stored
+
+    made, stored = asyncio.run(store())
+    assert pgmuid.is_valid(made) and stored == (digits, made, [made])

@@ -1,0 +1,69 @@
+import subprocess
+import sys
+from typing import Annotated, Optional
+
+import pytest
+import sqlalchemy as sa
+from conftest import column_types
+from pydantic import ValidationError
+from sqlmodel import Field, Session, SQLModel, select
+from with_sqlmodel import Hero, Team
+
+import pgmuid
+from pgmuid import pydantic
+from pgmuid.sqlalchemy import Muid as ColumnType
+from pgmuid.sqlmodel import Muid
+
+
+def store_and_find(engine):
+    SQLModel.metadata.create_all(engine, [Team.__table__, Hero.__table__])
+    with Session(engine) as session:
+        session.add(team := Team())
+        session.flush()
+        session.add_all([hero := Hero(team_id=team.id), Hero()])
+        session.commit()
+        assert session.exec(select(Hero).join(Team)).one().id == hero.id
+        assert type(hero.id) is str and pgmuid.is_valid(hero.id)
+    engine.dispose()
+
+
+def test_postgresql(database):
+    store_and_find(sa.create_engine("postgresql+psycopg://"))
+    assert column_types(database, "hero") == {"id": "muid", "team_id": "muid"}
+
+
+def test_sqlite():
+    store_and_find(sa.create_engine("sqlite://"))
+
+
+def test_validation():
+    with pytest.raises(ValidationError, match="checksum"):
+        Hero.model_validate({"team_id": "A2kXZ3W14Yc8PI20"})
+
+
+def test_every_way_to_declare_a_column():
+    class Shared(SQLModel):
+        inherited: Muid
+
+    class Variants(Shared, table=True):
+        id: Annotated[Muid, Field(primary_key=True)]
+        optional: Optional[Muid] = None  # noqa: UP045
+        renamed: Muid = Field(sa_column_kwargs={"name": "other_name"})
+        chosen: pydantic.Muid = Field(sa_type=sa.String)
+        text: str
+
+    columns = Variants.__table__.columns
+    muids = {column.name for column in columns if isinstance(column.type, ColumnType)}
+    assert muids == {"inherited", "id", "optional", "other_name"}
+
+
+def test_the_type_for_pydantic_warns_in_a_table():
+    script = """if True:
+        from pgmuid.pydantic import Muid
+        from sqlmodel import Field, SQLModel
+        class Item(SQLModel, table=True):
+            id: Muid = Field(primary_key=True)
+        print(Item.__table__.c.id.type)"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stdout == "VARCHAR\n"
+    assert "Item.id is stored as VARCHAR" in run.stderr
