@@ -1,6 +1,7 @@
 import io
 import os
 import shutil
+import subprocess
 import sys
 from datetime import datetime, timedelta, timezone
 
@@ -12,6 +13,8 @@ from django.core import serializers
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.db import connection, transaction
+from django.db.migrations.autodetector import MigrationAutodetector
+from django.db.migrations.state import ModelState, ProjectState
 from django.db.models import F, Max
 from django.forms import modelform_factory
 from django.test import Client
@@ -19,6 +22,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 import pgmuid
+from pgmuid.django import GenMuid, MuidExtension, MuidField
 
 TYPO = "A2kXZ3W14Yc8PI20"
 NOON = datetime(2026, 3, 1, 12, tzinfo=timezone.utc)
@@ -28,11 +32,12 @@ TICK = timedelta(microseconds=1)
 @pytest.fixture(scope="module")
 def project(database, tmp_path_factory):
     folder = tmp_path_factory.mktemp("django")
-    shutil.copytree(EXAMPLES / "shop", folder / "shop")
+    for app in ("shop", "gifts"):
+        shutil.copytree(EXAMPLES / app, folder / app)
     sys.path.insert(0, str(folder))
     database.execute("DROP EXTENSION IF EXISTS muid")
     settings.configure(
-        INSTALLED_APPS=["django.contrib.postgres", "pgmuid.django", "shop"],
+        INSTALLED_APPS=["django.contrib.postgres", "pgmuid.django", "shop", "gifts"],
         DATABASES={
             "default": {
                 "ENGINE": "django.db.backends.postgresql",
@@ -41,6 +46,7 @@ def project(database, tmp_path_factory):
         },
         ROOT_URLCONF="shop.urls",
         ALLOWED_HOSTS=["testserver"],
+        DEFAULT_AUTO_FIELD="django.db.models.BigAutoField",
         SECRET_KEY="test",
     )
     django.setup()
@@ -60,16 +66,85 @@ def shop(project):
 
 
 def test_migrations(project, database):
-    expected = {"id": "muid", "customer_id": "muid", "gift_for": "muid[]"}
-    assert column_types(database, "shop_order") == expected
+    assert column_types(database, "shop_order") == {"id": "muid", "customer_id": "muid"}
+    expected = {"id": "muid", "recipients": "muid[]"}
+    assert column_types(database, "gifts_gift") == expected
     call_command("makemigrations", check=True)
     call_command("check", fail_level="WARNING")
     written = (project / "shop/migrations/0002_initial.py").read_text()
     assert "pgmuid.django.GenMuid()" in written and "._" not in written
 
 
+@pytest.mark.parametrize(
+    "in_model, in_migration",
+    [
+        ({}, {"db_default": GenMuid(), "editable": False}),
+        ({"editable": True}, {"db_default": GenMuid()}),
+        ({"blank": True}, {"db_default": GenMuid(), "editable": False, "blank": True}),
+        ({"db_default": GenMuid()}, {"db_default": GenMuid()}),
+        ({"default": pgmuid.generate}, {"default": pgmuid.generate}),
+        ({"default": pgmuid.generate, "editable": True}, {"default": pgmuid.generate}),
+        ({"default": None}, {"default": None}),
+    ],
+)
+def test_migrations_of_release_1_1_need_no_successor(project, in_model, in_migration):
+    def state(field):
+        return ProjectState(
+            {("app", "item"): ModelState("app", "Item", [("id", field)])}
+        )
+
+    # Django takes a clone of a model's field, and the very field of a migration.
+    declared = MuidField(primary_key=True, **in_model).clone()
+    written = MuidField(primary_key=True, **in_migration)
+    assert (
+        MigrationAutodetector(state(written), state(declared))._detect_changes() == {}
+    )
+
+
+def test_a_key_is_editable_on_request_or_if_nothing_makes_it():
+    assert MuidField(primary_key=True, default=pgmuid.generate, editable=True).editable
+    assert MuidField(primary_key=True, default=None).editable
+    assert not MuidField(primary_key=True, db_default=GenMuid()).editable
+
+
+@pytest.mark.parametrize("schema", [None, "pg_catalog", 'odd" %s; name'])
+def test_the_schema_of_the_extension(project, schema):
+    where = (
+        "SELECT nspname FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace"
+    )
+    with connection.schema_editor() as editor, connection.cursor() as cursor:
+        cursor.execute("DROP EXTENSION IF EXISTS muid CASCADE")
+        cursor.execute('CREATE SCHEMA "odd"" %s; name"')
+        operation = MuidExtension(schema=schema)
+        operation.database_forwards("shop", editor, None, None)
+        found = cursor.execute(f"{where} WHERE extname = 'muid'").fetchall()
+        is_extension = os.environ["MUID_EDITION"] == "extension"
+        assert found == ([(schema or "public",)] if is_extension else [])
+        operation.database_backwards("shop", editor, None, None)
+        assert cursor.execute(f"{where} WHERE extname = 'muid'").fetchall() == []
+        transaction.set_rollback(True)
+    connection.close()  # It knows the type that was rolled back.
+
+
+def test_arrays_with_psycopg2(project):
+    script = """if True:
+        import os, sys
+        sys.modules["psycopg"] = None
+        from django.conf import settings
+        from django.db import connection
+        import pgmuid.django
+        engine = "django.db.backends.postgresql"
+        database = {"ENGINE": engine, "NAME": os.environ["PGDATABASE"]}
+        settings.configure(DATABASES={"default": database})
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT ARRAY[muid_min('epoch')]")
+            print(cursor.fetchone())"""
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert output == "(['0000000000000Ezx'],)\n"
+
+
 def test_inspectdb(project):
-    call_command("inspectdb", "shop_order", stdout=(text := io.StringIO()))
+    call_command("inspectdb", "gifts_gift", stdout=(text := io.StringIO()))
     output = text.getvalue()
     assert "id = pgmuid.django.MuidField(primary_key=True)" in output
     assert "ArrayField(base_field=pgmuid.django.MuidField())" in output
@@ -77,21 +152,21 @@ def test_inspectdb(project):
 
 
 def test_keys_and_arrays(shop):
+    from gifts.models import Gift
+
     customer = shop.Customer()
     customer.full_clean()
     customer.save()
     assert pgmuid.is_valid(customer.id)
-    order = shop.Order.objects.create(customer=customer, gift_for=[customer.id])
-    found = shop.Order.objects.get(gift_for__contains=[customer.id])
-    assert (found.id, found.customer_id, found.gift_for) == (
-        order.id,
-        customer.id,
-        [customer.id],
-    )
+    order = shop.Order.objects.create(customer=customer)
+    gift = Gift.objects.create(recipients=[customer.id])
+    found = Gift.objects.get(recipients__contains=[customer.id])
+    assert (found.id, found.recipients) == (gift.id, [customer.id])
     assert shop.Order.objects.aggregate(last=Max("id")) == {"last": order.id}
     assert shop.Order.objects.filter(id__startswith=order.id[:5]).exists()
-    dump = serializers.serialize("json", [order])
-    assert next(serializers.deserialize("json", dump)).object.gift_for == [customer.id]
+    dump = serializers.serialize("json", [gift])
+    [loaded] = serializers.deserialize("json", dump)
+    assert loaded.object.recipients == [customer.id]
     assert customer.delete()[0] == 2
 
 
@@ -145,13 +220,12 @@ def test_time_lookups(shop):
 
 
 def test_bad_id(shop):
+    from gifts.models import Gift
+
     with pytest.raises(ValidationError, match="checksum"):
         shop.Order.objects.filter(id=TYPO)
-    form = modelform_factory(shop.Order, fields="__all__")(
-        {"id": TYPO, "customer": TYPO, "gift_for": TYPO}
-    )
-    assert form.errors.keys() == {"id", "customer", "gift_for"}
-    assert "checksum" in form.errors["id"][0]
+    form = modelform_factory(Gift, fields="__all__")({"recipients": TYPO})
+    assert "checksum" in form.errors["recipients"][0]
 
 
 def test_urls(shop):

@@ -1,5 +1,4 @@
 # shop/models.py
-from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 import pgmuid
@@ -13,4 +12,3 @@ class Customer(models.Model):
 class Order(models.Model):
     id = MuidField(primary_key=True, default=pgmuid.generate)  # made in Python
     customer = models.ForeignKey(Customer, on_delete=models.CASCADE)
-    gift_for = ArrayField(MuidField(), default=list, blank=True)

@@ -1,11 +1,12 @@
-"""muid for Django 5.2 or later, with psycopg 3.
+"""muid for Django 5.2 or later.
 
 Add "pgmuid.django" to INSTALLED_APPS.
 """
 
-from ._database import MuidExtension
-from ._field import GenMuid, MuidConverter, MuidField
+from ._field import GenMuid, MuidField
 from ._lookups import MuidTime
+from ._operations import MuidExtension
+from ._urls import MuidConverter
 
 __all__ = ["GenMuid", "MuidConverter", "MuidExtension", "MuidField", "MuidTime"]
 

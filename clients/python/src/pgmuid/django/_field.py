@@ -1,4 +1,4 @@
-"""The model field, and the converter for URLs."""
+"""The model field, and its form field."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -6,9 +6,9 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.urls import register_converter
+from django.db.models import signals
 
-from .. import InvalidMuid, parse
+from .. import InvalidMuid, generate, parse
 
 if TYPE_CHECKING:
     _Field = models.Field[str, str]
@@ -23,6 +23,13 @@ def _validate(value: Any) -> str:
         raise ValidationError(str(error), code="invalid") from None
 
 
+class _FormField(forms.CharField):
+    # The admin's search calls this alone, to learn whether a term can be an id.
+    def to_python(self, value: Any) -> str | None:
+        text = super().to_python(value)
+        return _validate(text) if text else text
+
+
 class MuidField(_Field):
     """A muid column.  As a primary key with no default, the database fills it."""
 
@@ -30,16 +37,55 @@ class MuidField(_Field):
     empty_strings_allowed = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        if kwargs.get("primary_key") and not {"default", "db_default"} & kwargs.keys():
-            kwargs["db_default"] = GenMuid()
-            kwargs.setdefault("editable", False)
+        if kwargs.get("primary_key"):
+            if not {"default", "db_default"} & kwargs.keys():
+                kwargs["db_default"] = GenMuid()
+            # Saving under an edited key would copy the row.  Migrations rebuild
+            # every field through here, so they never see this as a change.
+            if kwargs.get("default") is not None or "db_default" in kwargs:
+                kwargs.setdefault("editable", False)
         super().__init__(*args, **kwargs)
 
+        # As with AutoField, this tells tools such as model_bakery to leave it alone.
+        if self.primary_key and self._is_key_from_database:
+            self.blank = True
+
+    @property
+    def _is_key_from_database(self) -> bool:
+        """Whether foreign keys can refer to this column, and the database fills it.
+
+        Such a key is None until it is saved.  Django's usual stand-in for a
+        db_default would be copied into a foreign key, and stored there as null.
+        """
+        is_key = self.unique and not self.null
+        return is_key and self.has_db_default() and not self.has_default()
+
+    def deconstruct(self) -> Any:
+        name, path, args, kwargs = super().deconstruct()
+        if self.primary_key and self._is_key_from_database:
+            kwargs.pop("blank", None)
+        return name, path, args, kwargs
+
     def db_type(self, connection: BaseDatabaseWrapper) -> str:
-        return "muid"
+        # Under a name that it does not know, SQLite stores an id of digits as a number.
+        return "text" if connection.vendor == "sqlite" else "muid"
 
     def get_internal_type(self) -> str:
         return "MuidField"
+
+    def get_default(self) -> Any:
+        return None if self._is_key_from_database else super().get_default()
+
+    def pre_save(self, model_instance: models.Model, add: bool) -> Any:
+        value = super().pre_save(model_instance, add)
+        is_new = add or model_instance._state.adding
+        if value is None and is_new and self._is_key_from_database:
+            return super().get_default()
+        return value
+
+    def validate(self, value: Any, model_instance: models.Model | None) -> None:
+        if value is not None or not self._is_key_from_database:
+            super().validate(value, model_instance)
 
     def to_python(self, value: Any) -> str | None:
         return None if value is None else _validate(value)
@@ -48,6 +94,8 @@ class MuidField(_Field):
         return self.to_python(super().get_prep_value(value))
 
     def formfield(self, *args: Any, **kwargs: Any) -> forms.Field | None:
+        if not args:
+            kwargs.setdefault("form_class", _FormField)
         defaults = {"empty_value": None, "validators": [_validate]}
         return super().formfield(*args, **{**defaults, **kwargs})
 
@@ -60,16 +108,15 @@ class GenMuid(models.Func):
     output_field = MuidField()
 
 
-class MuidConverter:
-    """<muid:name> in a path().  Anything but a valid id gives a 404."""
+def _fill_keys_of_fixture(instance: models.Model, raw: bool, **kwargs: Any) -> None:
+    """loaddata skips MuidField.pre_save(), and its rows may come without keys."""
+    if not raw:
+        return
+    table_model = instance._meta.concrete_model or instance
+    for field in table_model._meta.local_fields:
+        if isinstance(field, MuidField) and field._is_key_from_database:
+            if getattr(instance, field.attname) is None:
+                setattr(instance, field.attname, generate())
 
-    regex = "[0-9A-Za-z]{16}"
 
-    def to_python(self, value: str) -> str:
-        return parse(value)
-
-    def to_url(self, value: str) -> str:
-        return parse(value)
-
-
-register_converter(MuidConverter, "muid")
+signals.pre_save.connect(_fill_keys_of_fixture)
