@@ -24,9 +24,22 @@ const SHAPES: [RegExp, string][] = [
   [/^\\x/, 'The text looks like bytea.'],
 ];
 
+const INVALID_MUID = Symbol.for('pgmuid.InvalidMuid');
+
 /** A value is not an id. The message names the cause. */
 export class InvalidMuid extends Error {
   override name = 'InvalidMuid';
+
+  // The ES module and the CommonJS build each have this class, and must know each other's errors.
+  static {
+    Object.defineProperty(this.prototype, INVALID_MUID, { value: true });
+    Object.defineProperty(this, Symbol.hasInstance, {
+      value(this: object, value: unknown): boolean {
+        if (this === InvalidMuid) return INVALID_MUID in Object(value);
+        return Function.prototype[Symbol.hasInstance].call(this, value); // a subclass
+      },
+    });
+  }
 }
 
 function explain(text: string): string {

@@ -20,6 +20,12 @@ export class Generator {
     this.#latest = splitSlot(this.#nodeId ?? 0n);
   }
 
+  /** Forgets earlier ids, so that the next one follows the clock. For tests. */
+  reset(): void {
+    this.#latest = splitSlot(this.#nodeId ?? 0n);
+    this.#millisecond = 0;
+  }
+
   /** A new id. */
   generate(): string {
     const now = Date.now();
@@ -49,9 +55,16 @@ export class Generator {
   }
 }
 
-const shared = new Generator();
+// A process can load both the ES module and the CommonJS build. Two generators would not keep one order.
+const SHARED = Symbol.for('pgmuid.generator');
+const shared = ((globalThis as { [SHARED]?: Generator })[SHARED] ??= new Generator());
 
 /** A new id, above all that this function has returned in this process or worker. */
 export function generate(): string {
   return shared.generate();
+}
+
+/** Lets generate() follow the clock again, after a test has set it ahead. */
+export function reset(): void {
+  shared.reset();
 }

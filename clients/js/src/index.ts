@@ -1,4 +1,4 @@
 /** Make, check and convert µIDs, the ids of PostgreSQL's muid type. An id is a plain string of 16 characters. */
 export { fromBytes, InvalidMuid, isValid, parse, toBytes } from './codec.js';
 export { fromUuid, maxAt, minAt, timeOf, toUuid } from './convert.js';
-export { generate, Generator } from './generator.js';
+export { generate, Generator, reset } from './generator.js';

@@ -1,12 +1,21 @@
 /** muid for TypeORM. */
-import type { ColumnOptions, ColumnType, DataSource, QueryRunner, Table, ValueTransformer } from 'typeorm';
+import type { ColumnOptions, ColumnType, DataSource, FindOperator, QueryRunner, Table, ValueTransformer } from 'typeorm';
 
 import { parse } from './codec.js';
 
 const type = 'muid' as ColumnType;
 
+function isOperator(value: unknown): value is FindOperator<unknown> {
+  return typeof value === 'object' && value !== null && 'multipleParameters' in value;
+}
+
 function check(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(check);
+  // Early releases of 0.3 pass In(...) and the like, where later ones pass what is inside.
+  if (isOperator(value)) {
+    if (value.type !== 'raw') check(value.value);
+    return value;
+  }
   return value === null || value === undefined ? value : parse(value);
 }
 

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import test from 'node:test';
-import { eq, gt, gte, inArray } from 'drizzle-orm';
+import { eq, gt, gte, inArray, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/node-postgres';
-import { isValid, minAt } from 'pgmuid';
+import { pgTable } from 'drizzle-orm/pg-core';
+import { generate, isValid, minAt } from 'pgmuid';
+import { muid } from 'pgmuid/drizzle';
 
 import { customers, orders } from './drizzle/schema.js';
 import { checkColumns, checkIndexed, run, setUp, TYPO } from './support.js';
@@ -46,6 +48,14 @@ test('Drizzle: bulk insert and queries', async () => {
     assert.deepEqual((await query).map((row) => row.id), expected);
     await checkIndexed(client, query.toSQL().sql, query.toSQL().params);
   }
+});
+
+test('Drizzle: a placeholder takes an id or null', async () => {
+  await client.query('CREATE TABLE links (target muid)');
+  const links = pgTable('links', { target: muid() });
+  const insert = db.insert(links).values({ target: sql.placeholder('target') }).returning().prepare('link');
+  for (const target of [generate(), null]) assert.deepEqual(await insert.execute({ target }), [{ target }]);
+  await assert.rejects(async () => insert.execute({ target: TYPO }), { name: 'InvalidMuid' });
 });
 
 test('Drizzle: a bad id', async () => {

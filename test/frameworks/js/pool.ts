@@ -1,4 +1,4 @@
 import pg from 'pg';
-import { register } from 'pgmuid/pg';
+import { withMuid } from 'pgmuid/pg';
 
-export const pool = new pg.Pool({ onConnect: register });
+export const pool = withMuid(new pg.Pool());

@@ -12,6 +12,7 @@ export async function setUp(name: string): Promise<pg.Client> {
   const database = `${process.env.PGDATABASE}_${name}`;
   const admin = new pg.Client();
   await admin.connect();
+  await admin.query(`DROP DATABASE IF EXISTS ${database}`);
   await admin.query(`CREATE DATABASE ${database} TEMPLATE ${process.env.PGDATABASE}`);
   await admin.query(`ALTER DATABASE ${database} SET search_path = public, muid`);
   await admin.end();

@@ -1,12 +1,12 @@
 import { type Generated, Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
-import { register } from 'pgmuid/pg'; // only for arrays
+import { withMuid } from 'pgmuid/pg'; // only for arrays
 
 interface Database {
   items: { id: Generated<string>; parent_id: string | null; refs: string[] | null };
 }
 
-const db = new Kysely<Database>({ dialect: new PostgresDialect({ pool: new pg.Pool({ onConnect: register }) }) });
+const db = new Kysely<Database>({ dialect: new PostgresDialect({ pool: withMuid(new pg.Pool()) }) });
 await db.schema
   .createTable('items')
   .ifNotExists()
