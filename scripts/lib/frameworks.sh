@@ -17,11 +17,22 @@ pip_install() {
     quietly "$1/bin/pip" install -r "$frameworks/requirements.txt"
 }
 
+# For the front of PYTHONPATH, where it hides the current release.
+oldest_django_install() {
+    quietly "$MUID_VENV/bin/pip" install --no-deps --target "$1" -r "$frameworks/requirements-oldest.txt"
+}
+
 maven_install() {
     command -v mvn >/dev/null || need_packages maven default-jdk-headless
     say "installing Java libraries into $1"
     quietly mvn -B -f "$frameworks/java/pom.xml" "-Dmaven.repo.local=$cache/maven" \
         dependency:copy-dependencies "-DoutputDirectory=$1"
+}
+
+# unpack_package PROJECT: puts the packed TypeScript package among a project's modules.
+unpack_package() {
+    mkdir -p "$1/node_modules/pgmuid"
+    tar -C "$1/node_modules/pgmuid" --strip-components=1 -xf "$sandbox"/pgmuid-*.tgz
 }
 
 # Builds both packages, and installs them into a copy of test/frameworks, $MUID_FRAMEWORKS.
@@ -43,12 +54,24 @@ need_clients() {
     rm -rf "$sandbox/clients/js/node_modules"
     ln -s "$folder/node_modules" "$sandbox/clients/js"
     quietly env -C "$sandbox/clients/js" npm pack --pack-destination "$sandbox"
-    mkdir -p "$MUID_FRAMEWORKS/js/node_modules/pgmuid"
-    tar -C "$MUID_FRAMEWORKS/js/node_modules/pgmuid" --strip-components=1 -xf "$sandbox"/pgmuid-*.tgz
+    unpack_package "$MUID_FRAMEWORKS/js"
 
     cached_for node "$frameworks/js/package-lock.json" npm_install "$frameworks/js"
     ln -s "$folder/node_modules" "$MUID_FRAMEWORKS"
     PATH=$folder/node_modules/.bin:$PATH
+}
+
+# The oldest versions of the frameworks that the packages admit.
+need_oldest_frameworks() {
+    local project=$MUID_FRAMEWORKS/oldest
+    cached_for django "$frameworks/requirements-oldest.txt" oldest_django_install
+    export MUID_OLDEST_DJANGO=$folder
+
+    cached_for node "$frameworks/oldest/package-lock.json" npm_install "$frameworks/oldest"
+    unpack_package "$project"
+    ln -s "$folder"/node_modules/* "$project/node_modules"
+    quietly env -C "$project" node node_modules/typescript/bin/tsc
+    quietly env -C "$project" node node_modules/typescript/bin/tsc --module node16 --noEmit
 }
 
 # The recipes' compilers.  Debian's Go and Rust are too old for pgx and sqlx.
@@ -67,6 +90,7 @@ need_compilers() {
 need_frameworks() {
     need_packages ruby-activerecord ruby-pg
     need_clients
+    need_oldest_frameworks
     need_compilers
     cached_for java "$frameworks/java/pom.xml" maven_install
     export CLASSPATH="$MUID_FRAMEWORKS/java:$folder/*"
@@ -80,5 +104,6 @@ need_frameworks() {
     # Prisma would download its migration engine, which generating does not use.
     quietly env -C "$MUID_FRAMEWORKS/js" PRISMA_SCHEMA_ENGINE_BINARY=/bin/false prisma generate
     quietly env -C "$MUID_FRAMEWORKS/js" tsc
+    cp "$top/portable/muid.sql" "$MUID_FRAMEWORKS/js" # for PGlite
     [ "$(id -u)" != 0 ] || chown -R nobody "$MUID_FRAMEWORKS"
 }

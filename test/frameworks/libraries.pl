@@ -4,6 +4,7 @@ use strict;
 use warnings;
 
 use Frameworks;
+use JSON::PP qw(decode_json);
 use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
@@ -20,16 +21,22 @@ sub node_tests
 	return ok(scalar %results, "$name: Node.js ran tests");
 }
 
+sub jest_tests
+{
+	my ($name) = @_;
+	my $report = decode_json(run_client('Jest', $name, "$ENV{MUID_FRAMEWORKS}/oldest", qw(node node_modules/jest/bin/jest.js --json dist)));
+	my @results = map { @{ $_->{assertionResults} } } @{ $report->{testResults} };
+	is($_->{status}, 'passed', "$name, oldest versions: $_->{fullName}") for @results;
+	return ok(scalar @results, "$name: Jest ran tests");
+}
+
 for my $name (@editions)
 {
-	my $report = run_client(
-		'pytest', $name, "$source/clients/python", 'env', '-u', 'DATABASE_URL', "PYTHONPATH=$ENV{MUID_FRAMEWORKS}/site",
-		"$ENV{MUID_VENV}/bin/python", '-B', qw(-m pytest -v -p no:cacheprovider));
-	my %results = $report =~ m{^tests/(\S+) ([A-Z]+)}gm;
-	is($results{$_}, 'PASSED', "$name: $_") for sort keys %results;
-	ok(scalar %results, "$name: pytest ran tests");
+	run_pytest('pytest', $name, 'tests', "PYTHONPATH=$ENV{MUID_FRAMEWORKS}/site");
 	node_tests($name, $js, 'dist/*.test.js');
+	jest_tests($name);
 }
+node_tests('sql', $js, 'dist/pglite/*.test.js');
 node_tests('extension', "$ENV{MUID_FRAMEWORKS}/../clients/js");
 
 my $comments = join q(), map { "$_\n" } slurp_file("$js/core.ts") =~ m{; // (.*)}g;

@@ -10,7 +10,7 @@ use MuidTest;
 use Test::More;
 
 ## no critic (ProhibitAutomaticExportation)
-our @EXPORT = qw(start_editions client_environment run_client);
+our @EXPORT = qw(start_editions client_environment run_client run_pytest);
 ## use critic
 
 my ($node, $password);
@@ -53,6 +53,17 @@ sub run_client
 		'<', \undef, '>', \my $output, '2>', \my $errors, IPC::Run::timeout(300));
 	ok($succeeded, "$title, $name: runs") or diag $output, $errors;
 	return $output;
+}
+
+# Runs some of the Python package's tests, and reports each.  The last arguments are for env.
+sub run_pytest
+{
+	my ($title, $name, $tests, @environment) = @_;
+	my $report = run_client($title, $name, "$source/clients/python", qw(env -u DATABASE_URL), @environment,
+		"$ENV{MUID_VENV}/bin/python", qw(-B -m pytest -v -p no:cacheprovider), $tests);
+	my %results = $report =~ m{^\w*tests/(.+?) ([A-Z]{5,})\b}gm;
+	is($results{$_}, 'PASSED', "$title, $name: $_") for sort keys %results;
+	return ok(scalar %results, "$title, $name: pytest ran tests");
 }
 
 1;
