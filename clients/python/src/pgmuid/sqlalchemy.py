@@ -24,6 +24,8 @@ _Processor = Callable[[Any], str | None]
 # A key of a connection's info, which lasts as long as the driver's connection.
 _REGISTERED = "pgmuid.registered"
 
+_SQLITE_MODULES = ("sqlite3", "sqlalchemy.dialects.sqlite.aiosqlite")
+
 
 def _check(value: str | None) -> str | None:
     return None if value is None else parse(value)
@@ -74,8 +76,8 @@ def _sqlite_type(*args: Any, **kwargs: Any) -> str:
 
 @event.listens_for(Pool, "connect")
 def _add_sqlite_generator(connection: Any, record: object) -> None:
-    # A pool has no dialect.  This finds sqlite3, and the adapter for aiosqlite.
-    if "sqlite" in type(connection).__module__:
+    # A pool has no dialect to ask, and Python can be built without sqlite3.
+    if any(cls.__module__ in _SQLITE_MODULES for cls in type(connection).__mro__):
         connection.create_function("gen_muid", 0, generate)
 
 
