@@ -1,6 +1,7 @@
 import pytest
 from club.keys import KEY
 from club.models import Badge, League, Note, Player, Team, Topic, User, Vote
+from django.contrib.auth.models import Group
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Count
 
@@ -80,3 +81,12 @@ def test_generic_relations(model, name):
     assert found == team and list(getattr(found, f"{name}s").all()) == [link]
     team.delete()
     assert not model.objects.exists()
+
+
+def test_a_generic_relation_that_also_holds_integer_keys():
+    group, team = Group.objects.create(), Team.objects.create(name="a")
+    for target in (group, team):
+        Note.objects.create(target=target, text="hello")
+    assert Team.objects.get(notes__text="hello") == team
+    notes = Note.objects.prefetch_related("target").order_by("pk")
+    assert [note.target for note in notes] == [group, team]
