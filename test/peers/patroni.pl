@@ -40,6 +40,9 @@ local @ENV{qw(PGUSER PGPASSWORD PGDATABASE PGHOST)} = ('postgres', join(q(), map
 my ($documented) = grep { $_->{heading} eq 'Patroni' } doc_blocks('docs/engines.md');
 my %parameters = $documented->{code} =~ /^ +([\w.]+): (.+)$/gm;
 
+# The manual's settings, with room for these clocks.
+$parameters{'muid.catch_up'} =~ s/\A\d+ minutes\z/1 day/ or die "the manual recommends no lead of minutes\n";
+
 # Only the server gets the false clock, and only once it runs: Patroni knows it by its start time.
 sub start_member
 {

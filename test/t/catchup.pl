@@ -40,6 +40,24 @@ for my $case (
 	fill($case->[0], $highest = next_id());
 	is(sql($node, "$call; SELECT gen_muid() > '$highest'"), "$highest\nt", "$case->[0]: the generator passes its ids");
 }
+
+# The table that a call's warning names, if it has one.
+my $moved = qr/WARNING:  an id in table "public[.](\w+)" has moved the muid generator \d+[.]\d seconds ahead/;
+
+sub table_in_warning
+{
+	my ($query) = @_;
+	my (undef, undef, $warnings) = $node->psql('postgres', $query, on_error_die => 1);
+	return join q(), $warnings =~ $moved;
+}
+is(table_in_warning($call), q(), 'a catch-up that moves nothing does not warn');
+is(table_in_warning(<<~'SQL'), q(), 'nor one that moves the generator less than a second ahead');
+	SELECT muid_generator_reset();
+	INSERT INTO plain VALUES (muid_min(clock_timestamp() + '0.9 s'));
+	SELECT muid_generator_catch_up('1 minute');
+	SQL
+is(table_in_warning($call), 'partial', 'one that moves it further names the table');
+
 is(sql($node, "$call IS NULL; SELECT pg_stat_force_next_flush(); SELECT sum(idx_scan) FROM pg_stat_user_indexes; SHOW track_counts"),
 	"f\n\n0\non", 'no index is counted as used');
 
@@ -108,8 +126,9 @@ my $offset = restart_with("shared_preload_libraries = 'muid'", "muid.catch_up = 
 is(log_count($node, qr/FATAL:  invalid value for parameter "muid.catch_up"/, $offset), 1, 'a bad value stops the server');
 for my $case ([ '1d', 't' ], [ '3600', 't' ], [ '1min', 'f' ], [ '0', 'f' ], [ 'off', 'f' ])
 {
-	restart_with("muid.catch_up = '$case->[0]'");
+	$offset = restart_with("muid.catch_up = '$case->[0]'");
 	is(sql($node, $above), $case->[1], "muid.catch_up = '$case->[0]'");
+	is(log_count($node, $moved, $offset), $case->[1] eq 't' ? 1 : 0, 'and the log warns if it moved the generator');
 }
 
 # The launchers of logical replication and of ours take both slots, so this one waits out the time limit meanwhile.

@@ -12,6 +12,9 @@ use Test::More;
 need_faketime();
 
 my ($settings) = map { $_->{code} } grep { $_->{language} eq 'ini' } doc_blocks('docs/ordering.md');
+
+# The manual's settings, with room for these clocks.
+$settings =~ s/(muid[.]catch_up = )'\d+ minutes'/$1'1 day'/ or die "the manual recommends no lead of minutes\n";
 my $insert = 'INSERT INTO events SELECT FROM generate_series(1, 100)';
 
 # The latest ids are in another database than the one that asks first.
@@ -110,10 +113,13 @@ sub try_profile
 	chdir $new->basedir or die "chdir: $!\n";
 	$new->command_ok(
 		[
-			'pg_upgrade', '--no-sync', '-s', $new->host, '-b', $new->config_data('--bindir'),
+			'pg_upgrade', '--retain', '--no-sync', '-s', $new->host, '-b', $new->config_data('--bindir'),
 			'-d', $primary->data_dir, '-p', $primary->port, '-D', $new->data_dir, '-P', $new->port
 		],
 		'pg_upgrade');
+	my $logs = join q(), map { slurp_file($_) } glob $new->data_dir . '/pg_upgrade_output.d/*/log/pg_upgrade_server.log';
+	like($logs, qr/ready to accept connections/, 'pg_upgrade has logged its servers');
+	unlike($logs, qr/muid catch-up/, 'in which no worker of the catch-up has run');
 	return check(start_behind($new), "$profile: pg_upgrade");
 }
 

@@ -18,7 +18,7 @@
 
 #define SETTING "muid.catch_up"
 #define VALID_VALUES                                                          \
-	"Set it to an interval of up to 100 years, such as \"1 day\", or to 0."
+	"Set it to an interval of up to 100 years, such as \"5 minutes\", or to 0."
 
 MuidCatchUp *muid_catch_up = NULL;
 int64 muid_max_lead = 0;
@@ -114,7 +114,9 @@ muid_define_catch_up(void)
 							   &setting, "0", PGC_POSTMASTER, 0, check_lead,
 							   NULL, NULL);
 	preloaded = true;
-	if (muid_max_lead == 0)
+
+	/* pg_upgrade may share the old cluster's files, and even reading changes them. */
+	if (muid_max_lead == 0 || IsBinaryUpgrade)
 		return;
 
 	prev_shmem_request_hook = shmem_request_hook;
@@ -164,8 +166,8 @@ muid_wait_for_catch_up(bool in_recovery)
 {
 	MuidCatchUp *state = muid_catch_up;
 
-	/* In the other two modes, no worker is started. */
-	if (state == NULL || !IsUnderPostmaster || IsBinaryUpgrade)
+	/* In single-user mode, no worker is started. */
+	if (state == NULL || !IsUnderPostmaster)
 		return;
 	for (;;)
 	{

@@ -17,7 +17,9 @@
 #include "catalog/index.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_proc.h"
+#include "commands/dbcommands.h"
 #include "commands/defrem.h"
+#include "executor/executor.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/inval.h"
@@ -35,6 +37,9 @@ PG_FUNCTION_INFO_V1(muid_generator_catch_up);
 
 /* The relation cache would otherwise keep every table that we open. */
 #define INDEXES_BETWEEN_RESETS 256
+
+/* A lead of up to this is not worth a warning. */
+#define HARMLESS_LEAD USECS_PER_SEC
 
 /*
  * Finds the highest id up to a bound.  A dirty snapshot leaves out deleted
@@ -94,9 +99,12 @@ read_index(MuidProbe *probe, Relation table, Relation index)
 		if (!read_highest(table, index, &probe->limit, &id))
 			return;
 	}
-	if (!probe->found || muid_compare(&id, &probe->highest) > 0)
-		probe->highest = id;
+	if (probe->found && muid_compare(&id, &probe->highest) <= 0)
+		return;
 	probe->found = true;
+	probe->highest = id;
+	namestrcpy(&probe->schema, get_namespace_name(RelationGetNamespace(table)));
+	namestrcpy(&probe->table, RelationGetRelationName(table));
 }
 
 static bool
@@ -231,6 +239,52 @@ muid_probe_locked(MuidProbe *probe)
 	}
 }
 
+/* For a generator that has moved from the time "latest" to the highest id. */
+void
+muid_warn_if_ahead(const MuidProbe *probe, TimestampTz latest)
+{
+	TimestampTz time = muid_ns_to_time(muid_timestamp(&probe->highest));
+	int64 lead = time - GetCurrentTimestamp();
+
+	if (time <= latest || lead <= HARMLESS_LEAD)
+		return;
+	ereport(WARNING,
+			(errmsg("an id in table \"%s.%s\" has moved the muid generator %.1f seconds ahead of the system clock",
+					NameStr(probe->schema), NameStr(probe->table),
+					(double) lead / USECS_PER_SEC),
+			 errdetail("The id is %s, in database \"%s\".  New ids in all databases will have the time %s until the clock reaches it.",
+					   muid_to_cstring(&probe->highest),
+					   get_database_name(MyDatabaseId), timestamptz_to_str(time)),
+			 errhint(
+				 "If the clock is right, call muid_generator_reset(), and allow a smaller lead.")));
+}
+
+/*
+ * This backend's generator may be in a library of an earlier release, loaded
+ * beside ours; see module.c.  The catalog leads to the right one.
+ */
+static Oid
+generator_function(Oid namespace, const char *name, const Oid *argument_types,
+				   int count)
+{
+	return GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid,
+						   CStringGetDatum(name),
+						   PointerGetDatum(buildoidvector(argument_types, count)),
+						   ObjectIdGetDatum(namespace));
+}
+
+static TimestampTz
+latest_time(Oid namespace)
+{
+	Datum status = OidFunctionCall0(
+		generator_function(namespace, "muid_generator_status", NULL, 0));
+	bool isnull;
+	Datum time = GetAttributeByName(DatumGetHeapTupleHeader(status),
+									"latest_time", &isnull);
+
+	return isnull ? DT_NOBEGIN : DatumGetTimestampTz(time);
+}
+
 Datum
 muid_generator_catch_up(PG_FUNCTION_ARGS)
 {
@@ -242,7 +296,7 @@ muid_generator_catch_up(PG_FUNCTION_ARGS)
 							PG_GETARG_DATUM(0)));
 	MuidProbe probe;
 	Muid *highest;
-	FmgrInfo advance;
+	TimestampTz latest;
 
 	if (limit < now)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -253,15 +307,10 @@ muid_generator_catch_up(PG_FUNCTION_ARGS)
 		PG_RETURN_NULL();
 	highest = muid_new(muid_unpack(&probe.highest));
 
-	/*
-	 * This backend's generator may be in a library of an earlier release,
-	 * loaded beside ours; see module.c.  The catalog leads to the right one.
-	 */
-	fmgr_info(GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid,
-							  CStringGetDatum("muid_generator_advance"),
-							  PointerGetDatum(buildoidvector(&type, 1)),
-							  ObjectIdGetDatum(namespace)),
-			  &advance);
-	FunctionCall1(&advance, PointerGetDatum(highest));
+	latest = latest_time(namespace);
+	OidFunctionCall1(generator_function(namespace, "muid_generator_advance",
+										&type, 1),
+					 PointerGetDatum(highest));
+	muid_warn_if_ahead(&probe, latest);
 	PG_RETURN_MUID_P(highest);
 }

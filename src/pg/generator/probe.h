@@ -18,6 +18,8 @@ typedef struct MuidProbe
 
 	bool found;
 	Muid highest;
+	NameData schema; /* and table, of the highest */
+	NameData table;
 	List *locked;
 } MuidProbe;
 
@@ -25,5 +27,6 @@ extern void muid_begin_probe(MuidProbe *probe, Oid type, TimestampTz limit,
 							 bool wait);
 extern void muid_probe_database(MuidProbe *probe);
 extern void muid_probe_locked(MuidProbe *probe);
+extern void muid_warn_if_ahead(const MuidProbe *probe, TimestampTz latest);
 
 #endif /* MUID_PG_GENERATOR_PROBE_H */

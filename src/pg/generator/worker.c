@@ -98,6 +98,8 @@ find_type(void)
 static void
 catch_up_with(Oid type, const char *database)
 {
+	TimestampTz latest =
+		muid_ns_to_time(muid_get_latest(muid_shared()).timestamp);
 	MuidProbe probe;
 
 	muid_begin_probe(&probe, type, GetCurrentTimestamp() + muid_max_lead, false);
@@ -111,6 +113,8 @@ catch_up_with(Oid type, const char *database)
 		muid_nap(100);
 		muid_probe_locked(&probe);
 	}
+	if (probe.found)
+		muid_warn_if_ahead(&probe, latest);
 	if (probe.locked != NIL)
 	{
 		const char *index = get_rel_name(linitial_oid(probe.locked));
