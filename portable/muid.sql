@@ -299,10 +299,25 @@ BEGIN
     RETURN muid._id(slot);
 END $$;
 
+-- nextval() would change the caller's lastval(), so this counts as _next() does.
+CREATE OR REPLACE FUNCTION _advance_backfill() RETURNS bigint
+RETURN setval('_backfill', coalesce(pg_sequence_last_value('_backfill') + 1, _draw()) % 65536000);
+
+CREATE OR REPLACE FUNCTION _next_backfill_slot() RETURNS bigint SECURITY DEFINER LANGUAGE plpgsql AS $$
+DECLARE
+    slot pg_catalog.int8;
+BEGIN
+    LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
+    slot := muid._advance_backfill();
+    RAISE SQLSTATE 'MUID0';
+EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+    RETURN slot;
+END $$;
+
 CREATE OR REPLACE FUNCTION gen_muid_at(timestamptz) RETURNS muid STRICT LANGUAGE plpgsql AS $$
 BEGIN
     RETURN muid.muid_at($1, CASE current_setting('transaction_read_only')
-        WHEN 'off' THEN nextval('muid._backfill')
+        WHEN 'off' THEN muid._next_backfill_slot()
         ELSE muid._count('muid_sql.backfill', CASE WHEN current_setting('muid_sql.backfill', true) <> ''
                                                    THEN 0 ELSE muid._draw() END)::bigint
         END % CASE WHEN $1 = '2321-09-25 13:06:13.925556+00' THEN 25812481 ELSE 65536000 END);
@@ -574,8 +589,230 @@ BEGIN
     END IF;
 END $$;
 
--- Creates a partition, named after its start to the finest unit that it or the step uses.
-CREATE OR REPLACE FUNCTION _create(parent regclass, low muid, high muid, step interval) RETURNS regclass
+-- The default partition, or null.
+CREATE OR REPLACE FUNCTION _default_partition(parent regclass) RETURNS regclass STABLE
+RETURN (SELECT nullif(partdefid, 0) FROM pg_partitioned_table WHERE partrelid = parent);
+
+-- The locks for creating partitions or, if some are given, for dropping those.
+--
+-- ATTACH PARTITION leaves the parent open to readers and writers.  But an insert
+-- that it has routed to the default partition, and that then waits for us there,
+-- would fail on the new bounds.  So with one of those we lock the parent too.
+-- Tables at the other end of a foreign key gain or lose triggers.
+CREATE OR REPLACE FUNCTION _locks(parent regclass, dropped regclass[])
+RETURNS TABLE (relation regclass, mode text, rank int) STABLE LANGUAGE sql AS $$
+    WITH RECURSIVE partitions (relation, is_dropped) AS (
+        SELECT muid._default_partition(parent)::oid, false
+        UNION SELECT unnest(dropped)::oid, true
+        UNION SELECT inhrelid, is_dropped FROM pg_inherits JOIN partitions ON inhparent = relation
+    ), changed (relation) AS (
+        SELECT parent::oid
+        UNION SELECT relation FROM partitions WHERE is_dropped
+    ), linked (relation) AS (
+        SELECT confrelid FROM pg_constraint WHERE contype = 'f' AND conrelid IN (TABLE changed)
+        UNION SELECT conrelid FROM pg_constraint WHERE contype = 'f' AND confrelid IN (TABLE changed)
+    )
+    SELECT parent::oid,
+           CASE WHEN dropped IS NULL AND muid._default_partition(parent) IS NULL
+                THEN 'SHARE UPDATE EXCLUSIVE' ELSE 'ACCESS EXCLUSIVE' END,
+           1
+    UNION ALL SELECT relation, 'ACCESS EXCLUSIVE', 2 FROM partitions WHERE relation IS NOT NULL
+    UNION ALL SELECT relation, CASE WHEN dropped IS NULL THEN 'SHARE ROW EXCLUSIVE' ELSE 'ACCESS EXCLUSIVE' END, 3
+    FROM linked
+$$;
+
+-- LOCK asks for more than a foreign key does.  What it refuses is locked by the change itself.
+CREATE OR REPLACE FUNCTION _may_lock(relation regclass) RETURNS boolean STABLE
+RETURN EXISTS (SELECT FROM pg_class
+               WHERE oid = relation AND relkind IN ('r', 'p')
+                 AND has_schema_privilege(relnamespace, 'USAGE')
+                 AND has_table_privilege(oid, 'UPDATE, DELETE, TRUNCATE'));
+
+-- Waits out other upkeep, DDL and VACUUM, which holds up no reader or writer.
+-- Autovacuum yields only to one who waits this long.  We give the lock back at
+-- once: a reader who asked for it while we waited for them would be in a deadlock.
+CREATE OR REPLACE FUNCTION _wait_for_maintenance(relation regclass) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('LOCK ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', relation);
+    RAISE SQLSTATE 'MUID0';
+EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+END $$;
+
+-- At least a millisecond, since 0 would mean for ever.
+CREATE OR REPLACE FUNCTION _set_lock_timeout(timeout interval) RETURNS text
+RETURN set_config('lock_timeout', greatest(extract(epoch FROM timeout) * 1000, 1)::int::text, true);
+
+-- Our waits are too short for PostgreSQL to find a deadlock.  If someone waits
+-- for what this transaction locked before the call, we could try for ever.
+CREATE OR REPLACE FUNCTION _is_waited_for() RETURNS boolean LANGUAGE sql AS $$
+    SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))
+$$;
+
+-- Takes the locks and runs a query that changes the partitions; returns its rows.
+--
+-- A request for a lock that conflicts with writers holds them up for as long as
+-- it waits.  So we ask for all such locks within a short time, and if that fails
+-- we give them all back, let the writers through, and try again.  Locks that we
+-- get stay until the commit.  A change that comes after one that took such locks
+-- is therefore "hurried": it tries briefly, and then raises the lock's error.
+CREATE OR REPLACE FUNCTION _run_with_locks(parent regclass, dropped regclass[], hurried boolean, change text)
+RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
+DECLARE
+    -- A writer can wait for one patient attempt and then for all hurried ones,
+    -- which together must stay well below a second.
+    patient_wait CONSTANT interval := '400 ms';
+    hurried_wait CONSTANT interval := '150 ms';
+    hurried_attempts CONSTANT int := 2;
+    unforeseen_wait CONSTANT interval := '50 ms'; -- for each lock that the change takes itself
+    longest_pause CONSTANT interval := '2 s';
+    pause interval := '250 ms';
+
+    start CONSTANT timestamptz := clock_timestamp();
+    callers_setting CONSTANT text := current_setting('lock_timeout');
+    callers_timeout CONSTANT interval := nullif(callers_setting::interval, '0');
+
+    -- We must give up before a writer looks for a deadlock, and is its victim.
+    wait CONSTANT interval := least(CASE WHEN hurried THEN hurried_wait ELSE patient_wait END,
+                                    current_setting('deadlock_timeout')::interval / 2, callers_timeout);
+    attempts int := 0;
+    deadline timestamptz;
+    wanted record;
+    awaited regclass;
+    first_relations regclass[] := '{}';
+BEGIN
+    LOOP
+        attempts := attempts + 1;
+        BEGIN
+            IF NOT hurried THEN
+                PERFORM muid._wait_for_maintenance(relation)
+                FROM muid._locks(parent, dropped) WHERE muid._may_lock(relation);
+            END IF;
+
+            deadline := clock_timestamp() + wait;
+            FOR wanted IN
+                SELECT relation, mode FROM muid._locks(parent, dropped) WHERE muid._may_lock(relation)
+                ORDER BY array_position(first_relations, relation), rank, relation
+            LOOP
+                awaited := wanted.relation;
+                PERFORM muid._set_lock_timeout(deadline - clock_timestamp());
+                EXECUTE format('LOCK ONLY %s IN %s MODE', wanted.relation, wanted.mode);
+            END LOOP;
+            awaited := NULL;
+
+            PERFORM muid._set_lock_timeout(unforeseen_wait);
+            RETURN QUERY EXECUTE change;
+            EXIT;
+        EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+            IF hurried AND attempts = hurried_attempts OR clock_timestamp() - start >= callers_timeout THEN
+                RAISE;
+            ELSIF NOT hurried THEN
+                -- From half the pause to all of it: two calls that wait for each other must come to meet.
+                PERFORM pg_sleep_for(pause * (1 + muid._draw() / 65536000.0) / 2);
+                pause := least(pause * 2, longest_pause);
+                IF muid._is_waited_for() THEN
+                    RAISE;
+                END IF;
+            END IF;
+
+            -- A writer that holds this lock may have been waiting for one of the others.
+            first_relations := awaited || array_remove(first_relations, awaited);
+        END;
+    END LOOP;
+
+    PERFORM set_config('lock_timeout', callers_setting, true);
+    IF EXISTS (SELECT FROM muid._locks(parent, dropped) WHERE mode <> 'SHARE UPDATE EXCLUSIVE') THEN
+        PERFORM set_config('muid_sql.blocks_writers', 'on', true);
+    END IF;
+END $$;
+
+-- Runs a statement with the rights of a table's owner, and returns its count of rows.
+-- Indexes, checks and domains have that role's code, which must not get the
+-- caller's rights.  Unlike SET ROLE, a function does not let the code change back.
+CREATE OR REPLACE FUNCTION _run_as_owner(relation regclass, statement text) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    owner CONSTANT name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = relation);
+    row_count bigint;
+BEGIN
+    IF owner = current_user THEN
+        EXECUTE statement;
+        GET DIAGNOSTICS row_count = ROW_COUNT;
+        RETURN row_count;
+    END IF;
+
+    CREATE FUNCTION pg_temp._muid_as_owner(regclass, text) RETURNS bigint SECURITY DEFINER
+    RETURN muid._run_as_owner($1, $2);
+    EXECUTE format('ALTER FUNCTION pg_temp._muid_as_owner(regclass, text) OWNER TO %I', owner);
+    EXECUTE 'SELECT pg_temp._muid_as_owner($1, $2)' INTO row_count USING relation, statement;
+    DROP FUNCTION pg_temp._muid_as_owner(regclass, text);
+    RETURN row_count;
+END $$;
+
+-- Upkeep is often run by a superuser.  The partitions must still be the owner's to
+-- alter, and default privileges must give no one more on them than on the parent.
+CREATE OR REPLACE FUNCTION _inherit_owner(parent regclass, partition regclass) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    owner CONSTANT name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = parent);
+    excess record;
+BEGIN
+    FOR excess IN
+        SELECT privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee
+        FROM pg_class, aclexplode(relacl)
+        WHERE oid = partition AND grantee <> relowner AND NOT has_table_privilege(grantee, parent, privilege_type)
+    LOOP
+        EXECUTE format('REVOKE %s ON %s FROM %s', excess.privilege_type, partition, excess.grantee);
+    END LOOP;
+    IF owner = current_user THEN
+        RETURN;
+    END IF;
+
+    -- A member of the owner may be refused either step, and inserts still need the partition.
+    BEGIN
+        EXECUTE format('ALTER TABLE %s OWNER TO %I', partition, owner);
+        PERFORM muid._run_as_owner(partition, 'SELECT');
+    EXCEPTION WHEN insufficient_privilege THEN
+        RAISE WARNING USING ERRCODE = 'insufficient_privilege',
+            MESSAGE = format('could not give partition %s to role %I: %s', partition, owner, SQLERRM);
+    END;
+END $$;
+
+-- The policies are not copied, since a copy would go stale.  With none, the rows
+-- are reached through the parent or not at all.
+CREATE OR REPLACE FUNCTION _inherit_row_security(parent regclass, partition regclass) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
+BEGIN
+    IF class.relrowsecurity THEN
+        EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', partition);
+    END IF;
+    IF class.relforcerowsecurity THEN
+        EXECUTE format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', partition);
+    END IF;
+END $$;
+
+-- An identity whose index has been dropped acts as NOTHING.
+CREATE OR REPLACE FUNCTION _inherit_replica_identity(parent regclass, partition regclass) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    kind CONSTANT "char" := (SELECT relreplident FROM pg_class WHERE oid = parent);
+    index_name CONSTANT name := (
+        SELECT relname
+        FROM pg_index AS parents
+        JOIN pg_inherits ON inhparent = parents.indexrelid
+        JOIN pg_index AS own ON own.indexrelid = inhrelid
+        JOIN pg_class ON oid = own.indexrelid
+        WHERE parents.indrelid = parent AND parents.indisreplident AND own.indrelid = partition);
+BEGIN
+    IF kind <> 'd' THEN
+        EXECUTE format('ALTER TABLE %s REPLICA IDENTITY %s', partition, CASE
+            WHEN kind = 'f' THEN 'FULL'
+            WHEN index_name IS NOT NULL THEN format('USING INDEX %I', index_name)
+            ELSE 'NOTHING' END);
+    END IF;
+END $$;
+
+-- A free name, with its schema: the start, to the finest unit that it or the step uses.
+CREATE OR REPLACE FUNCTION _partition_name(parent regclass, low muid, step interval) RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
     class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
@@ -599,8 +836,71 @@ BEGIN
         pass := pass + 1;
         suffix := label || '_v' || pass;
     END LOOP;
-    EXECUTE format('CREATE TABLE %s PARTITION OF %s FOR VALUES FROM (%L) TO (%L)', name, parent, low, high);
     RETURN name;
+END $$;
+
+-- Creating and then attaching needs a weaker lock on the parent than PARTITION OF.
+-- Row security is left to the caller, who may have rows to insert first.
+CREATE OR REPLACE FUNCTION _create(parent regclass, low muid, high muid, step interval) RETURNS regclass
+LANGUAGE plpgsql AS $$
+DECLARE
+    name CONSTANT text := muid._partition_name(parent, low, step);
+    place record;
+BEGIN
+    SELECT format('%s.%I', relnamespace::regnamespace, relname) AS parent_name,
+           'USING ' || quote_ident(amname) AS access_method,
+           'TABLESPACE ' || quote_ident(spcname) AS tablespace
+    INTO place
+    FROM pg_class
+    LEFT JOIN pg_am ON pg_am.oid = relam
+    LEFT JOIN pg_tablespace ON pg_tablespace.oid = reltablespace
+    WHERE pg_class.oid = parent;
+
+    EXECUTE format('CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS '
+                   'INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION) %s %s',
+                   name, parent, place.access_method, place.tablespace);
+    PERFORM muid._inherit_owner(parent, name::regclass);
+    PERFORM muid._run_as_owner(name::regclass, format(
+        'ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM (%L) TO (%L)', place.parent_name, name, low, high));
+    PERFORM muid._inherit_replica_identity(parent, name::regclass);
+    RETURN name;
+END $$;
+
+-- The ranges between these bounds that have no partition yet.  Any other overlap is an error.
+CREATE OR REPLACE FUNCTION _ranges_to_add(parent regclass, bounds muid[]) RETURNS TABLE (low muid, high muid)
+STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    range record;
+BEGIN
+    FOR range IN
+        SELECT new.*, old.partition, old.since, old.until, old.low = new.low AND old.high = new.high AS same
+        FROM unnest(trim_array(bounds, 1), bounds[2:]) AS new (low, high)
+        LEFT JOIN muid._ranges(parent) old ON old.low < new.high AND new.low < old.high
+        ORDER BY new.low, old.low
+    LOOP
+        IF range.partition IS NULL THEN
+            RETURN QUERY SELECT range.low, range.high;
+        ELSIF NOT range.same THEN
+            RAISE invalid_object_definition USING
+                MESSAGE = format('range [%s, %s) would overlap partition "%s"',
+                                 muid.muid_time(range.low), muid.muid_time(range.high), range.partition),
+                DETAIL = format('That partition covers [%s, %s).', range.since, range.until),
+                HINT = 'Start at one of its bounds, with the step and time zone that made it.';
+        END IF;
+    END LOOP;
+END $$;
+
+CREATE OR REPLACE FUNCTION _add_ranges(parent regclass, bounds muid[], step interval)
+RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
+DECLARE
+    range record;
+    created regclass;
+BEGIN
+    FOR range IN SELECT * FROM muid._ranges_to_add(parent, bounds) LOOP
+        created := muid._create(parent, range.low, range.high, step);
+        PERFORM muid._inherit_row_security(parent, created);
+        RETURN QUERY SELECT created::text, 'created';
+    END LOOP;
 END $$;
 
 CREATE OR REPLACE FUNCTION muid_add_partitions(parent regclass, since timestamptz, until timestamptz, step interval)
@@ -608,8 +908,6 @@ RETURNS SETOF regclass STRICT ROWS 10 LANGUAGE plpgsql AS $$
 DECLARE
     bounds muid.muid[] := ARRAY[muid.muid_at(since, 0)];
     bound timestamptz := since;
-    locked boolean := false;
-    range record;
 BEGIN
     IF muid.muid_at(until, 0) < bounds[1] THEN
         RAISE invalid_parameter_value USING MESSAGE = '"until" must not be before "since"';
@@ -624,30 +922,12 @@ BEGIN
     END LOOP;
     PERFORM muid._key(parent, true);
 
-    -- With nothing to create, take no lock; else look again once we have it.
-    <<again>> LOOP
-        FOR range IN
-            SELECT new.*, old.partition, old.since, old.until, old.low = new.low AND old.high = new.high AS same
-            FROM unnest(trim_array(bounds, 1), bounds[2:]) AS new (low, high)
-            LEFT JOIN muid._ranges(parent) old ON old.low < new.high AND new.low < old.high
-            ORDER BY same, new.low, old.low
-        LOOP
-            CONTINUE WHEN range.same;
-            IF range.partition IS NOT NULL THEN
-                RAISE invalid_object_definition USING
-                    MESSAGE = format('range [%s, %s) would overlap partition "%s"',
-                                     muid.muid_time(range.low), muid.muid_time(range.high), range.partition),
-                    DETAIL = format('That partition covers [%s, %s).', range.since, range.until),
-                    HINT = 'Start at one of its bounds, with the step and time zone that made it.';
-            ELSIF NOT locked THEN
-                EXECUTE format('LOCK ONLY %s', parent);
-                locked := true;
-                CONTINUE again;
-            END IF;
-            RETURN NEXT muid._create(parent, range.low, range.high, step);
-        END LOOP;
-        RETURN;
-    END LOOP;
+    -- With nothing to create, take no lock.
+    IF EXISTS (SELECT FROM muid._ranges_to_add(parent, bounds)) THEN
+        RETURN QUERY SELECT partition::regclass FROM muid._run_with_locks(
+            parent, dropped => NULL, hurried => false,
+            change => format('SELECT * FROM muid._add_ranges(%L, %L, %L)', parent, bounds, step));
+    END IF;
 END $$;
 
 -- The calendar step that an instant lies in.  Each bound is converted from
@@ -680,7 +960,7 @@ DECLARE
 BEGIN
     IF bound IS NULL THEN
         bound := muid.muid_min((muid._step(step, now())).since);
-    ELSIF isfinite(cutoff) AND (SELECT partdefid = 0 FROM pg_partitioned_table WHERE partrelid = parent) THEN
+    ELSIF isfinite(cutoff) AND muid._default_partition(parent) IS NULL THEN
         bound := greatest(bound, muid.muid_min((muid._step(step, greatest(cutoff, 'epoch'))).since));
     END IF;
     FOR old IN SELECT low, high FROM muid._ranges(parent) WHERE low IS NOT NULL UNION SELECT '~', '~' ORDER BY 1 LOOP
@@ -694,12 +974,18 @@ BEGIN
     END LOOP;
 END $$;
 
+-- Only from 18 on can a constraint be NOT ENFORCED.
+CREATE OR REPLACE FUNCTION _is_enforced(constraint_id oid) RETURNS boolean STABLE LANGUAGE sql AS $$
+    SELECT coalesce((to_jsonb(c) ->> 'conenforced')::boolean, true) FROM pg_constraint c WHERE oid = constraint_id
+$$;
+
 -- Why moving rows out of a default partition could be noticed; null if it cannot.
 CREATE OR REPLACE FUNCTION _obstacle(parent regclass, rest regclass) RETURNS text STABLE LANGUAGE sql AS $$
     SELECT 'It is a foreign or a partitioned table.' FROM pg_class WHERE oid = rest AND relkind <> 'r'
-    UNION ALL SELECT format('Foreign key "%s" refers to them.', conname) FROM pg_constraint WHERE confrelid = rest
+    UNION ALL SELECT format('Foreign key "%s" refers to them.', conname)
+        FROM pg_constraint WHERE confrelid = rest AND muid._is_enforced(oid)
     UNION ALL SELECT format('Constraint "%s" is not validated, but would count as valid for a new partition.', conname)
-        FROM pg_constraint WHERE conrelid = parent AND NOT convalidated
+        FROM pg_constraint WHERE conrelid = parent AND NOT convalidated AND muid._is_enforced(oid)
     UNION ALL SELECT format('Trigger "%s" could fire.', tgname)
         FROM pg_trigger WHERE tgrelid = rest AND NOT tgisinternal AND tgtype & 12 <> 0 -- INSERT or DELETE
     UNION ALL SELECT 'Row-level security may hide some.' WHERE row_security_active(rest)
@@ -708,26 +994,166 @@ CREATE OR REPLACE FUNCTION _obstacle(parent regclass, rest regclass) RETURNS tex
         FROM pg_publication_tables WHERE (schemaname, tablename) IN (
             SELECT nspname, relname FROM pg_partition_ancestors(rest)
             JOIN pg_class c ON c.oid = relid JOIN pg_namespace n ON n.oid = relnamespace)
+
+    -- The standard plugin shows only what is published; any other shows every table.
+    UNION ALL SELECT format('Replication slot "%s" would see the rows deleted and inserted.', slot_name)
+        FROM pg_replication_slots, pg_class
+        WHERE database = current_database() AND plugin <> 'pgoutput' AND oid = rest AND relpersistence = 'p'
 $$;
 
+-- Deletes the default partition's rows from low up to high, and keeps them in the
+-- temporary table _muid_moving.  Returns the list of its columns; null if there is no such row.
+CREATE OR REPLACE FUNCTION _take_rows(parent regclass, low muid, high muid) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    rest CONSTANT regclass := muid._default_partition(parent);
+    in_range CONSTANT text := format('%I >= %L AND %1$I < %3$L', muid._key(parent, true), low, high);
+    has_rows boolean;
+    columns text;
+BEGIN
+    IF rest IS NULL THEN
+        RETURN NULL;
+    END IF;
+    EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE %s)', rest, in_range) INTO has_rows;
+    IF NOT has_rows AND NOT row_security_active(rest) THEN
+        RETURN NULL;
+    ELSIF muid._obstacle(parent, rest) IS NOT NULL THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('cannot move rows out of default partition "%s"', rest),
+            DETAIL = muid._obstacle(parent, rest),
+            HINT = 'Take the rows that belong in new partitions out of it yourself.';
+    END IF;
+
+    columns := (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+                WHERE attrelid = parent AND attnum > 0 AND NOT attisdropped AND attgenerated = '');
+    EXECUTE format('CREATE TEMP TABLE _muid_moving AS '
+                   'WITH gone AS (DELETE FROM %s WHERE %s RETURNING %s) TABLE gone', rest, in_range, columns);
+
+    -- For the owner, who inserts them.  No other session can read this table.
+    GRANT SELECT ON pg_temp._muid_moving TO PUBLIC;
+    RETURN columns;
+END $$;
+
+CREATE OR REPLACE FUNCTION _create_due(parent regclass, step interval, horizon timestamptz, cutoff timestamptz)
+RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
+DECLARE
+    key CONSTANT name := muid._key(parent, true);
+    due CONSTANT record := muid._missing(parent, step, horizon, cutoff);
+    moving_columns text;
+    range record;
+    created regclass;
+    moved bigint;
+BEGIN
+    IF due.lows IS NULL THEN
+        RETURN;
+    END IF;
+    moving_columns := muid._take_rows(parent, due.lows[1], due.highs[cardinality(due.highs)]);
+
+    FOR range IN SELECT * FROM unnest(due.lows, due.highs) AS ranges (low, high) LOOP
+        created := muid._create(parent, range.low, range.high, step);
+        RETURN QUERY SELECT created::text, 'created';
+        IF moving_columns IS NOT NULL THEN
+            moved := muid._run_as_owner(created, format(
+                'INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE '
+                'SELECT * FROM pg_temp._muid_moving WHERE %I >= %L AND %3$I < %5$L',
+                (pg_identify_object('pg_class'::regclass, created, 0)).identity,
+                moving_columns, key, range.low, range.high));
+            RETURN QUERY SELECT created::text, 'filled' WHERE moved > 0;
+        END IF;
+        PERFORM muid._inherit_row_security(parent, created);
+    END LOOP;
+
+    IF moving_columns IS NOT NULL THEN
+        DROP TABLE pg_temp._muid_moving;
+    END IF;
+END $$;
+
+-- The partitions that have ended by the cutoff, in order; null if there is none.
+CREATE OR REPLACE FUNCTION _expired(parent regclass, cutoff timestamptz) RETURNS regclass[] STABLE LANGUAGE sql AS $$
+    SELECT array_agg(partition ORDER BY low) FROM muid._ranges(parent)
+    WHERE high <= muid.muid_min(cutoff) AND until <= cutoff
+$$;
+
+-- DROP alone fails if a foreign key refers to the parent.  DETACH fails only if
+-- a row still refers to this partition, and takes no action on that row.
+--
+-- It looks for such rows with a query, and would miss those that row security
+-- hides at either end.  So we lift that from the partition, and let the query
+-- fail if a referring table has it.
+CREATE OR REPLACE FUNCTION _drop(parent regclass, partition regclass) RETURNS void
+SET row_security = off LANGUAGE plpgsql AS $$
+DECLARE
+    class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = partition);
+BEGIN
+    IF class.relforcerowsecurity THEN
+        EXECUTE format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', partition);
+    END IF;
+    EXECUTE format('ALTER TABLE %s DETACH PARTITION %s', parent, partition);
+    EXECUTE format('DROP %s %s', CASE class.relkind WHEN 'f' THEN 'FOREIGN TABLE' ELSE 'TABLE' END, partition);
+END $$;
+
+CREATE OR REPLACE FUNCTION _drop_expired(parent regclass, cutoff timestamptz, only_warn boolean)
+RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
+DECLARE
+    expired regclass;
+    detail text;
+BEGIN
+    FOREACH expired IN ARRAY coalesce(muid._expired(parent, cutoff), '{}') LOOP
+        partition := expired::text;
+        action := 'dropped';
+        BEGIN
+            PERFORM muid._drop(parent, expired);
+            RETURN NEXT;
+        EXCEPTION
+            WHEN lock_not_available OR deadlock_detected THEN
+                RAISE;
+            WHEN OTHERS THEN
+                IF NOT only_warn THEN
+                    RAISE;
+                END IF;
+                GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+                RAISE WARNING USING ERRCODE = SQLSTATE, DETAIL = detail,
+                    MESSAGE = format('could not drop partition %s: %s', partition, SQLERRM);
+        END;
+    END LOOP;
+END $$;
+
+-- Raising an error would undo what made the change a hurried one, so that only warns.
+CREATE OR REPLACE FUNCTION _make_change(parent regclass, dropped regclass[], has_created boolean, change text)
+RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
+DECLARE
+    hurried CONSTANT boolean :=
+        has_created OR current_setting('muid_sql.blocks_writers', true) IS NOT DISTINCT FROM 'on';
+BEGIN
+    RETURN QUERY SELECT * FROM muid._run_with_locks(parent, dropped, hurried, change);
+EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+    IF NOT hurried THEN
+        RAISE;
+    END IF;
+    RAISE WARNING USING ERRCODE = 'lock_not_available',
+        MESSAGE = format('could not get the locks to %s partitions of "%s"',
+                         CASE WHEN dropped IS NULL THEN 'create' ELSE 'drop' END,
+                         (SELECT relname FROM pg_class WHERE oid = parent)),
+        DETAIL = 'Waiting would have held up what this transaction has already changed.',
+        HINT = 'The next call will try again.';
+END $$;
+
+-- Without a new partition inserts will fail, whereas an old one only takes space.
+-- So once the call has created one, nothing that goes wrong with a drop is more
+-- than a warning.  Times are passed on as text, which is exact only in ISO style.
 CREATE OR REPLACE FUNCTION muid_maintain_partitions(
     parent regclass, step interval, ahead interval, keep interval DEFAULT NULL, zone text DEFAULT 'UTC')
 RETURNS TABLE (partition text, action text) ROWS 10
-SET timezone = 'UTC' LANGUAGE plpgsql AS $$
+SET timezone = 'UTC' SET datestyle = 'ISO' LANGUAGE plpgsql AS $$
 DECLARE
-    key name;
+    horizon timestamptz;
     cutoff timestamptz;
-    missing record;
-    rest regclass;
-    columns text;
-    waiting boolean;
-    moved bigint;
-    old record;
+    has_created boolean := false;
+    expired regclass[];
 BEGIN
     IF num_nulls(parent, step, ahead, zone) > 0 THEN
         RAISE null_value_not_allowed USING MESSAGE = 'only "keep" may be null';
     END IF;
-    key := muid._key(parent, true);
+    PERFORM muid._key(parent, true);
     PERFORM set_config('timezone', zone, true);
     cutoff := coalesce(now() - keep, '-infinity');
     IF date_trunc('day', step) = '0' THEN
@@ -745,55 +1171,28 @@ BEGIN
     ELSIF cutoff >= now() THEN
         RAISE invalid_parameter_value USING MESSAGE = '"keep" must be positive', HINT = 'To drop nothing, leave it out.';
     END IF;
-    PERFORM muid.muid_at(now() + ahead, 0);
+    horizon := now() + ahead;
+    PERFORM muid.muid_at(horizon, 0);
 
-    IF (muid._missing(parent, step, now() + ahead, cutoff)).lows IS NULL
-       AND NOT EXISTS (SELECT FROM muid._ranges(parent) WHERE high <= muid.muid_min(cutoff) AND until <= cutoff) THEN
-        RETURN;
-    END IF;
-    EXECUTE format('LOCK %s', parent);
-    missing := muid._missing(parent, step, now() + ahead, cutoff);
+    -- With nothing to do, take no lock.
+    IF (muid._missing(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
+        RETURN QUERY SELECT * FROM muid._make_change(
+            parent, dropped => NULL, has_created => false,
+            change => format('SELECT * FROM muid._create_due(%L, %L, %L, %L)', parent, step, horizon, cutoff));
+        has_created := FOUND;
 
-    -- Rows of the new ranges wait in a temporary table while those are created.
-    rest := (SELECT nullif(partdefid, 0) FROM pg_partitioned_table WHERE partrelid = parent);
-    IF rest IS NOT NULL THEN
-        EXECUTE format('SELECT true FROM %s WHERE %I >= $1 AND %2$I < $2 LIMIT 1', rest, key)
-        INTO waiting USING missing.lows[1], missing.highs[cardinality(missing.highs)];
-    END IF;
-    waiting := waiting OR row_security_active(rest) AND missing.lows IS NOT NULL;
-    IF waiting AND muid._obstacle(parent, rest) IS NOT NULL THEN
-        RAISE object_not_in_prerequisite_state USING
-            MESSAGE = format('cannot move rows out of default partition "%s"', rest), DETAIL = muid._obstacle(parent, rest),
-            HINT = 'Take the rows that belong in new partitions out of it yourself.';
-    ELSIF waiting THEN
-        columns := (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
-                    WHERE attrelid = parent AND attnum > 0 AND NOT attisdropped AND attgenerated = '');
-        EXECUTE format('CREATE TEMP TABLE _muid_moving AS WITH gone AS (
-                            DELETE FROM %s WHERE %I >= $1 AND %2$I < $2 RETURNING %s) TABLE gone', rest, key, columns)
-        USING missing.lows[1], missing.highs[cardinality(missing.highs)];
-    END IF;
-    FOR i IN 1..coalesce(cardinality(missing.lows), 0) LOOP
-        partition := muid._create(parent, missing.lows[i], missing.highs[i], step);
-        action := 'created';
-        RETURN NEXT;
-        CONTINUE WHEN waiting IS NOT TRUE;
-        EXECUTE format('INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM pg_temp._muid_moving
-                        WHERE %I >= $1 AND %3$I < $2', partition, columns, key) USING missing.lows[i], missing.highs[i];
-        GET DIAGNOSTICS moved = ROW_COUNT;
-        RETURN QUERY SELECT partition, 'filled' WHERE moved > 0;
-    END LOOP;
-    IF waiting THEN
-        DROP TABLE pg_temp._muid_moving;
+        -- The last partition is where the next call will start from.
+        IF (muid._missing(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
+            RETURN;
+        END IF;
     END IF;
 
-    -- Unlike DROP, DETACH fails only if a row refers to this very partition.
-    FOR old IN SELECT r.partition::text, relkind FROM muid._ranges(parent) r JOIN pg_class ON oid = r.partition
-               WHERE high <= muid.muid_min(cutoff) AND until <= cutoff ORDER BY low
-    LOOP
-        EXECUTE format('ALTER TABLE %s DETACH PARTITION %s', parent, old.partition);
-        EXECUTE format('DROP %s TABLE %s', CASE old.relkind WHEN 'f' THEN 'FOREIGN' END, old.partition);
-        RETURN QUERY SELECT old.partition, 'dropped';
-    END LOOP;
+    expired := muid._expired(parent, cutoff);
+    IF expired IS NOT NULL THEN
+        RETURN QUERY SELECT * FROM muid._make_change(
+            parent, expired, has_created,
+            change => format('SELECT * FROM muid._drop_expired(%L, %L, %L)', parent, cutoff, has_created));
+    END IF;
 END $$;
 
 --
@@ -822,7 +1221,6 @@ END LOOP;
 IF fresh THEN
     GRANT USAGE ON SCHEMA muid TO PUBLIC;
     GRANT USAGE ON DOMAIN muid, muid_source TO PUBLIC;
-    GRANT USAGE ON SEQUENCE _backfill TO PUBLIC;
 END IF;
 
 PERFORM set_config('search_path', old_path, true);

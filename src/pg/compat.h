@@ -5,6 +5,8 @@
 #ifndef MUID_PG_COMPAT_H
 #define MUID_PG_COMPAT_H
 
+#include "access/tableam.h"
+#include "access/xact.h"
 #include "catalog/pg_class_d.h"
 #include "catalog/pg_proc_d.h"
 #include "miscadmin.h"
@@ -212,6 +214,28 @@ muid_pathkey_like(PlannerInfo *root, Expr *expr, Oid less, const PathKey *model)
 #else
 	return make_canonical_pathkey(root, key->pk_eclass, key->pk_opfamily,
 								  model->pk_strategy, model->pk_nulls_first);
+#endif
+}
+
+#if PG_VERSION_NUM >= 180000
+#define muid_is_enforced(constraint) ((constraint)->conenforced)
+#else
+#define muid_is_enforced(constraint) true
+#endif
+
+/* Deletes a row, and marks it as having gone to another partition. */
+static inline TM_Result
+muid_delete_moving_row(Relation rel, ItemPointer tid, Snapshot snapshot)
+{
+	CommandId command = GetCurrentCommandId(true);
+	TM_FailureData failure;
+
+#if PG_VERSION_NUM >= 190000
+	return table_tuple_delete(rel, tid, command, TABLE_DELETE_CHANGING_PARTITION,
+							  snapshot, InvalidSnapshot, true, &failure);
+#else
+	return table_tuple_delete(rel, tid, command, snapshot, InvalidSnapshot,
+							  true, &failure, true);
 #endif
 }
 

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "access/relation.h"
-#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
@@ -13,10 +12,10 @@
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/resowner.h"
 #include "utils/tuplestore.h"
 
 #include "pg/muid.h"
+#include "pg/subtransaction.h"
 
 PG_FUNCTION_INFO_V1(muid_locate);
 
@@ -127,6 +126,21 @@ column_holds(Column *column, const Search *search)
 	return found;
 }
 
+typedef struct Probe
+{
+	Column *column;
+	const Search *search;
+	bool found;
+} Probe;
+
+static void
+run_probe(void *argument)
+{
+	Probe *probe = argument;
+
+	probe->found = column_holds(probe->column, probe->search);
+}
+
 /*
  * Probes in a subtransaction that is always rolled back.  That confines an
  * error to its table, and releases the locks, of which a large schema would
@@ -135,33 +149,14 @@ column_holds(Column *column, const Search *search)
 static bool
 probe(Column *column, const Search *search)
 {
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
-	volatile bool found = false;
-
-	BeginInternalSubTransaction(NULL);
-	PG_TRY();
-	{
-		found = column_holds(column, search);
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	RollbackAndReleaseCurrentSubTransaction();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
+	Probe attempt = {column, search, false};
+	ErrorData *error = muid_try(run_probe, &attempt, MUID_ROLL_BACK);
 
 	if (error == NULL)
-		return found;
+		return attempt.found;
 
-	/* These concern the whole statement or transaction, not the table. */
-	if (error->sqlerrcode == ERRCODE_QUERY_CANCELED ||
-		error->sqlerrcode == ERRCODE_T_R_SERIALIZATION_FAILURE)
+	/* This concerns the whole transaction, not the table. */
+	if (error->sqlerrcode == ERRCODE_T_R_SERIALIZATION_FAILURE)
 		ReThrowError(error);
 	ereport(WARNING, (errmsg("skipping column \"%s\" of relation \"%s.%s\": %s",
 							 NameStr(column->name), column->schema,

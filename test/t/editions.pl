@@ -31,6 +31,34 @@ my %offered = map { $_ => 1 } split /\n/, $surface{extension};
 cmp_ok($surface{sql} =~ tr/\n//, '>=', 30, 'the SQL edition has its functions');
 is_deeply([ grep { !$offered{$_} } split /\n/, $surface{sql} ], [], 'each is declared as in the extension');
 
+for my $name (@editions)
+{
+	is(sql($node, <<~'SQL', $name), '41|1000', "$name: making ids leaves lastval() alone");
+		CREATE TEMP SEQUENCE counter START 41;
+		SELECT nextval('counter') \gset
+		SELECT count(DISTINCT gen_muid_at('2020-01-01')), max(gen_muid()) FROM generate_series(1, 1000) \gset
+		SELECT lastval(), :count;
+		SQL
+}
+
+# The manual's filter and policy check their id once, and not for each row.
+my $tenant = sql($node, 'SELECT gen_muid()', 'sql');
+sql($node, <<~"SQL", 'sql');
+	CREATE ROLE tenant;
+	CREATE TABLE orders AS SELECT CASE WHEN n <= 3 THEN '$tenant'::muid ELSE gen_muid() END AS tenant FROM generate_series(1, 100) n;
+	GRANT SELECT ON orders TO tenant;
+	ALTER TABLE orders ENABLE ROW LEVEL SECURITY;
+	SQL
+my $recipes = doc_sql('docs/editions.md', 'Checking an id once');
+my $setup = "BEGIN; $recipes SET track_functions = 'all'; SET plan_cache_mode = force_generic_plan;";
+my $checks = q{SELECT calls FROM pg_stat_xact_user_functions WHERE funcname = 'muid_is_valid'};
+for my $case ([ filter => q{EXECUTE orders_of ('%s')} ], [ policy => q{SET app.tenant = '%s'; SET ROLE tenant; TABLE orders} ])
+{
+	my ($name, $query) = @{$case};
+	is(sql($node, "$setup @{[ sprintf $query, $tenant ]}; $checks", 'sql'), "$tenant\n" x 3 . '1', "the $name checks its id once");
+	like(sql_error($node, "$setup @{[ sprintf $query, 'A2kXZ3W14Yc8PI20' ]}", 'sql'), qr/22P02/, 'and refuses a mistyped one');
+}
+
 # The same random calls, good and bad, in both.
 my $seed = $ENV{MUID_SEED} // 1;
 srand $seed;

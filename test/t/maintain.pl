@@ -41,7 +41,7 @@ sub bounds
 		SELECT to_char(since AT TIME ZONE 'UTC', 'MM-DD HH24:MI'), to_char(until AT TIME ZONE 'UTC', 'MM-DD HH24:MI')
 		FROM muid_partitions('log') WHERE since IS NOT NULL
 		SQL
-	return $ranges =~ s/([^|\n]+)\n\1/$1/gr =~ s/\n/|gap|/gr =~ s/[|]/, /gr;
+	return $ranges =~ s/(?<=[|])([^|\n]+)\n\1/$1/gr =~ s/\n/|gap|/gr =~ s/[|]/, /gr;
 }
 
 for my $case (
@@ -119,26 +119,39 @@ is(sql($node, 'SET enable_seqscan = off; SELECT count(*) FROM log WHERE length(l
 
 set_clock($node, '2026-03-10 00:00:00');
 my $drop = q{SELECT muid_maintain_partitions('log', '1 month', '1 month', '1 month')};
-like(sql_error($node, $drop), qr/23503/, 'a partition that is referred to is not dropped');
-is(bounds(), '01-01 00:00, 02-01 00:00, 03-01 00:00, 04-01 00:00', 'and nothing has changed');
-sql($node, "DELETE FROM refs WHERE muid_time(id) < '2026-02-01'");
-is(sql($node, $drop), "(log_2026_04,created)\n(log_2026_01,dropped)", 'until it no longer is');
 
-# A row that commits while the call waits is newer than the call's snapshot.
-set_clock($node, '+0');
-new_log('CREATE TABLE rest PARTITION OF log DEFAULT');
-my $writer = $node->background_psql('postgres');
-$writer->query_safe('BEGIN; INSERT INTO log VALUES (gen_muid())');
-my $level = $edition eq 'sql' ? 'READ COMMITTED' : 'REPEATABLE READ';
-my $call = start_psql($node, "BEGIN ISOLATION LEVEL $level; SELECT muid_maintain_partitions('log', '1 year', '1 day'); COMMIT");
-wait_for($node, 'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted');
-$writer->query_safe('COMMIT; BEGIN');
-ok($call->finish, 'a call waits for a writer');
-is($writer->query_safe(q{SELECT count(*) FROM log WHERE tableoid <> 'rest'::regclass}), 1, 'and moves its row');
-is(sql($node, q{SET lock_timeout = '10s'; SELECT muid_maintain_partitions('log', '1 year', '0')}), q(), 'with nothing to do, it waits for nobody');
-$writer->quit;
+sub drop_with_messages
+{
+	my (undef, $output, $messages) = $node->psql('postgres', "\\set VERBOSITY verbose\n$drop");
+	return "$output\n$messages";
+}
+like(drop_with_messages(), qr/\A[(]log_2026_04,created[)]\n[^\n]*WARNING:  23503: could not drop partition log_2026_01: .*DETAIL: .*"refs"/s,
+	'a partition that is referred to is not dropped, but the next is created');
+is(bounds(), '01-01 00:00, 02-01 00:00, 03-01 00:00, 04-01 00:00, 05-01 00:00', 'and stays');
+like(sql_error($node, $drop), qr/ERROR:  23503/, 'with nothing to create, that is an error');
+
+set_clock($node, '2026-05-10 00:00:00');
+sql($node, "DELETE FROM refs WHERE muid_time(id) >= '2026-02-01'; CREATE VIEW march AS TABLE log_2026_03");
+like(drop_with_messages(), qr/06,created[)]\n[(]log_2026_02,dropped[)]\n.*23503: .* log_2026_01: .*2BP01: .* log_2026_03: /s,
+	'those that can be dropped are, whatever holds the others');
+is(bounds(), '01-01 00:00, 02-01 00:00, gap, 03-01 00:00, 04-01 00:00, 05-01 00:00, 06-01 00:00, 07-01 00:00', 'and the others stay attached');
+sql($node, 'DELETE FROM refs; DROP VIEW march');
+is(sql($node, $drop), "(log_2026_01,dropped)\n(log_2026_03,dropped)", 'until nothing holds them');
 
 set_clock($node, '2026-01-10 00:00:00');
+if ($node->pg_version->major >= 18)
+{
+	new_log("$with_default ALTER TABLE log ADD CHECK (line < '') NOT ENFORCED; CREATE TABLE refs (id muid REFERENCES rest NOT ENFORCED)");
+	is(maintain('2026-01-10 00:00', q('1 month', '2 months')), $filled, 'constraints that are not enforced stop no move');
+}
+
+new_log($with_default);
+sql($node, q{SELECT pg_create_logical_replication_slot('decoder', 'test_decoding')});
+like(sql_error($node, q{SET ROLE owner; SELECT muid_maintain_partitions('log', '1 month', '1 month')}),
+	qr/55000: cannot move .*slot "decoder"/s, 'logical decoding would see a move');
+sql($node, q{SELECT pg_drop_replication_slot('decoder'), pg_create_logical_replication_slot('subscriber', 'pgoutput')});
+is(maintain('2026-01-10 00:00', q('1 month', '2 months')), $filled, 'but not if it shows only what is published');
+
 for my $case (
 	(map { [ "$with_default $_", qr/55000: cannot move/ ] } $past_watchers ? () : @watchers),
 	[ "$with_default CREATE TABLE refs (id muid REFERENCES rest)", qr/55000: cannot move .*refs_id_fkey/s ],

@@ -36,7 +36,8 @@ $writer->query_safe('COMMIT; BEGIN; DROP TABLE log_2026_12');
 is(sql($node, q{SET lock_timeout = '10s'; SELECT count(*) FROM muid_partitions('log')}), 12, 'and waits for none');
 $writer->query_safe('ROLLBACK');
 
-# A reader of the table calls the function while another call waits for it.
+# A reader of the table calls the function while another call waits for it, as a default partition makes it.
+sql($node, 'CREATE TABLE rest PARTITION OF log DEFAULT');
 for my $case ([ 'nothing', '2026', 0, '2027' ], [ 'other partitions', '2028', 12, '2029' ], [ 'the same ones', '2030', 12, '2030' ])
 {
 	my ($name, $readers_year, $count, $waiters_year) = @{$case};
@@ -48,7 +49,7 @@ for my $case ([ 'nothing', '2026', 0, '2027' ], [ 'other partitions', '2028', 12
 	is($writer->query_safe("$by_reader; COMMIT"), $count, "a reader creates $name without a deadlock");
 	ok($waiter->finish, 'and the call that waited succeeds');
 }
-is(sql($node, q{SELECT count(*) FROM muid_partitions('log')}), 60, 'all five years are there');
+is(sql($node, q{SELECT count(*) FROM muid_partitions('log') WHERE since IS NOT NULL}), 60, 'all five years are there');
 $writer->quit;
 
 done_testing();

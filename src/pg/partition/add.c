@@ -4,8 +4,7 @@
  */
 #include "postgres.h"
 
-#include "executor/spi.h"
-#include "storage/lmgr.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 #include "utils/tuplestore.h"
@@ -13,6 +12,15 @@
 #include "pg/partition/partition.h"
 
 PG_FUNCTION_INFO_V1(muid_add_partitions);
+
+typedef struct Addition
+{
+	Oid relid;
+	Oid function;
+	const Interval *step;
+	List *planned;
+	List *created; /* the new partitions' OIDs */
+} Addition;
 
 /*
  * The whole steps that cover the period.  Each bound is reckoned from "since",
@@ -91,44 +99,60 @@ missing_ranges(const Parent *parent, List *planned)
 	return missing;
 }
 
+static void
+create_missing(void *argument)
+{
+	Addition *addition = argument;
+	Parent parent =
+		muid_read_parent_for_creating(addition->relid, addition->function);
+	ListCell *cell;
+
+	addition->created = NIL;
+	foreach(cell, missing_ranges(&parent, addition->planned))
+	{
+		Oid partition =
+			muid_create_partition(&parent, lfirst(cell), addition->step);
+
+		addition->created = lappend_oid(addition->created, partition);
+	}
+}
+
 Datum
 muid_add_partitions(PG_FUNCTION_ARGS)
 {
 	ReturnSetInfo *rsinfo = (ReturnSetInfo *) fcinfo->resultinfo;
-	Oid relid = PG_GETARG_OID(0);
 	Interval *step = PG_GETARG_INTERVAL_P(3);
-	List *ranges =
-		plan_ranges(PG_GETARG_TIMESTAMPTZ(1), PG_GETARG_TIMESTAMPTZ(2), step);
+	Addition addition = {.relid = PG_GETARG_OID(0),
+						 .function = fcinfo->flinfo->fn_oid,
+						 .step = step};
 	Parent parent;
 	ListCell *cell;
 
-	muid_check_owner(relid);
+	addition.planned =
+		plan_ranges(PG_GETARG_TIMESTAMPTZ(1), PG_GETARG_TIMESTAMPTZ(2), step);
+	muid_check_owner(addition.relid);
 
-	/*
-	 * A run that has nothing to create takes no lock.  Any other goes straight
-	 * to the one that CREATE TABLE needs: holding a weaker one while waiting
-	 * for that would deadlock with a reader of the table who calls us.  A
-	 * second run waits here, and then sees the partitions of the first.
-	 */
-	parent = muid_read_parent(relid, fcinfo->flinfo->fn_oid);
-	if (missing_ranges(&parent, ranges) != NIL)
+	/* A run that has nothing to create takes no lock. */
+	parent = muid_read_parent(addition.relid, addition.function);
+	if (missing_ranges(&parent, addition.planned) != NIL)
 	{
-		LockRelationOid(relid, AccessExclusiveLock);
-		parent = muid_read_parent(relid, fcinfo->flinfo->fn_oid);
+		ErrorData *error;
+
+		PreventCommandIfReadOnly("muid_add_partitions()");
+		error = muid_run_with_locks(muid_locks_for_creating(&parent), false,
+									create_missing, &addition);
+		if (error != NULL)
+			ReThrowError(error);
 	}
-	ranges = missing_ranges(&parent, ranges);
 
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-	SPI_connect();
-	foreach(cell, ranges)
+	foreach(cell, addition.created)
 	{
-		Datum created =
-			ObjectIdGetDatum(muid_create_partition(&parent, lfirst(cell), step));
+		Datum created = ObjectIdGetDatum(lfirst_oid(cell));
 		bool isnull = false;
 
 		tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, &created,
 							 &isnull);
 	}
-	SPI_finish();
 	return (Datum) 0;
 }

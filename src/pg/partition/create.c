@@ -4,10 +4,15 @@
  */
 #include "postgres.h"
 
+#include "access/table.h"
 #include "commands/defrem.h"
+#include "commands/tablespace.h"
 #include "executor/spi.h"
+#include "storage/lmgr.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
 
@@ -47,12 +52,13 @@ muid_append_range(List *ranges, Bound since, Bound until)
 	return lappend(ranges, range);
 }
 
-/* The caller is connected to SPI. */
 void
 muid_run_command(const char *command)
 {
+	SPI_connect();
 	if (SPI_execute(command, false, 0) != SPI_OK_UTILITY)
 		elog(ERROR, "could not execute \"%s\"", command);
+	SPI_finish();
 }
 
 char *
@@ -112,18 +118,87 @@ choose_name(const Parent *parent, const char *label)
 	return name;
 }
 
+/* A default partition may have been added since our locks were chosen. */
+Parent
+muid_read_parent_for_creating(Oid relid, Oid function)
+{
+	Parent parent = muid_read_parent(relid, function);
+
+	LockRelationOid(relid, muid_lock_mode_for_creating(&parent));
+	return parent;
+}
+
+/* A table with all that PARTITION OF would give it, and ATTACH will not. */
+static Oid
+create_table(const Parent *parent, Relation parent_rel, const char *name)
+{
+	Form_pg_class form = parent_rel->rd_rel;
+	StringInfoData command;
+
+	initStringInfo(&command);
+	appendStringInfo(&command,
+					 "CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS"
+					 " INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION)",
+					 quote_qualified_identifier(get_namespace_name(
+													parent->namespace),
+												name),
+					 parent->qualified_name);
+	if (OidIsValid(form->relam))
+		appendStringInfo(&command, " USING %s",
+						 quote_identifier(get_am_name(form->relam)));
+	if (OidIsValid(form->reltablespace))
+		appendStringInfo(&command, " TABLESPACE %s",
+						 quote_identifier(
+							 get_tablespace_name(form->reltablespace)));
+	muid_run_command(command.data);
+	return get_relname_relid(name, parent->namespace);
+}
+
+/*
+ * Attaching evaluates the owner's expressions, in indexes, checks and domains.
+ * They must not get the caller's rights, so we act as the owner, as REINDEX
+ * does. An error restores the user and the settings.
+ */
+static void
+attach_as_owner(const Parent *parent, Oid owner, Oid partition,
+				const Range *range)
+{
+	Oid caller;
+	int security_context;
+	int nest_level = NewGUCNestLevel();
+
+	GetUserIdAndSecContext(&caller, &security_context);
+	if (owner != caller)
+		SetUserIdAndSecContext(owner, security_context |
+										  SECURITY_RESTRICTED_OPERATION);
+	muid_run_command(
+		psprintf("ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM ('%s') TO ('%s')",
+				 parent->qualified_name, muid_qualified_name(partition),
+				 muid_to_cstring(&range->since.id),
+				 muid_to_cstring(&range->until.id)));
+	AtEOXact_GUC(false, nest_level);
+	SetUserIdAndSecContext(caller, security_context);
+}
+
+/* Creating and then attaching needs a weaker lock on the parent than PARTITION OF. */
 Oid
 muid_create_partition(const Parent *parent, const Range *range,
 					  const Interval *step)
 {
 	char *name = choose_name(parent, time_label(range->since.time, step));
-	char *command =
-		psprintf("CREATE TABLE %s PARTITION OF %s FOR VALUES FROM ('%s') TO ('%s')",
-				 quote_qualified_identifier(get_namespace_name(parent->namespace),
-											name),
-				 parent->qualified_name, muid_to_cstring(&range->since.id),
-				 muid_to_cstring(&range->until.id));
+	Relation parent_rel = table_open(parent->relid, NoLock);
+	Oid owner = parent_rel->rd_rel->relowner;
+	Oid partition = create_table(parent, parent_rel, name);
 
-	muid_run_command(command);
-	return get_relname_relid(name, parent->namespace);
+	muid_inherit_owner(parent, parent_rel, partition);
+	muid_inherit_row_security(parent_rel, partition);
+
+	/* ALTER TABLE refuses a table that is open. */
+	table_close(parent_rel, NoLock);
+	attach_as_owner(parent, owner, partition, range);
+
+	parent_rel = table_open(parent->relid, NoLock);
+	muid_inherit_replica_identity(parent_rel, partition);
+	table_close(parent_rel, NoLock);
+	return partition;
 }

@@ -135,7 +135,7 @@ read_partitions(Parent *parent)
 			parent->default_partition = partition;
 			continue;
 		}
-		range = palloc(sizeof(Range));
+		range = palloc0(sizeof(Range));
 		range->since = stored_bound(spec->lowerdatums);
 		range->until = stored_bound(spec->upperdatums);
 		range->partition = partition;

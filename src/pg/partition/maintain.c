@@ -1,232 +1,192 @@
 /*
  * maintain.c
  *	  The one call that keeps a table's partitions up with the time.
+ *
+ * It creates first, and then drops.  Without a new partition inserts will
+ *fail, whereas an old one only takes space.  So once the call has created one,
+ *nothing that goes wrong with a drop is more than a warning.
  */
 #include "postgres.h"
 
-#include "access/xact.h"
-#include "catalog/pg_class.h"
-#include "executor/spi.h"
 #include "miscadmin.h"
-#include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
-#include "utils/lsyscache.h"
-#include "utils/timestamp.h"
 
 #include "pg/partition/partition.h"
 
 PG_FUNCTION_INFO_V1(muid_maintain_partitions);
 
-typedef struct Schedule
+typedef struct Upkeep
 {
-	Interval step;
-	TimestampTz now;
-	TimestampTz horizon; /* to be covered */
-	TimestampTz cutoff;	 /* what ends by then is dropped */
-} Schedule;
+	Oid relid;
+	Oid function;
+	Schedule schedule;
+	List *created; /* Ranges */
+	List *dropped; /* names, as the result gives them */
+} Upkeep;
 
-static TimestampTz
-from_now(PGFunction operation, TimestampTz now, Datum interval)
+typedef struct Drop
 {
-	return DatumGetTimestampTz(
-		DirectFunctionCall2(operation, TimestampTzGetDatum(now), interval));
-}
+	const Parent *parent;
+	Oid partition;
+} Drop;
 
-static Schedule
-read_schedule(FunctionCallInfo fcinfo)
+static char *
+visible_name(Oid partition)
 {
-	Schedule schedule = {.step = *PG_GETARG_INTERVAL_P(1),
-						 .now = GetCurrentTransactionStartTimestamp(),
-						 .cutoff = DT_NOBEGIN};
-
-	muid_check_step(&schedule.step);
-	schedule.horizon =
-		from_now(timestamptz_pl_interval, schedule.now, PG_GETARG_DATUM(2));
-	if (schedule.horizon < schedule.now)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("\"ahead\" must not be negative")));
-	(void) muid_time_to_ns(schedule.horizon);
-
-	if (!PG_ARGISNULL(3))
-		schedule.cutoff =
-			from_now(timestamptz_mi_interval, schedule.now, PG_GETARG_DATUM(3));
-	if (schedule.cutoff >= schedule.now)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("\"keep\" must be positive"),
-						errhint("To drop nothing, leave it out.")));
-	return schedule;
-}
-
-/*
- * Where the partitions that have begun end, or else the start of this step.
- * After a long pause, steps that would be dropped at once are passed over,
- * unless rows of theirs may be waiting in a default partition.
- */
-static Bound
-find_start(const Parent *parent, const Schedule *schedule)
-{
-	const Range *last = NULL;
-	ListCell *cell;
-
-	foreach(cell, parent->ranges)
-	{
-		if (((Range *) lfirst(cell))->since.time <= schedule->now)
-			last = lfirst(cell);
-	}
-	if (last == NULL)
-		return muid_bound_at(Max(muid_step_start(&schedule->step, schedule->now),
-								 muid_ns_to_time(0)));
-	if (last->until.time < schedule->cutoff &&
-		!OidIsValid(parent->default_partition))
-	{
-		TimestampTz first_kept =
-			muid_step_start(&schedule->step, schedule->cutoff);
-
-		if (first_kept > last->until.time)
-			return muid_bound_at(first_kept);
-	}
-	return last->until;
-}
-
-/*
- * Fills what is free up to the horizon.  A range ends with its step or at the
- * next partition, so one short range brings odd bounds into line.
- */
-static List *
-plan_ranges(const Parent *parent, const Schedule *schedule)
-{
-	Bound since = find_start(parent, schedule);
-	ListCell *next = list_head(parent->ranges);
-	List *ranges = NIL;
-
-	while (since.time <= schedule->horizon)
-	{
-		const Range *old = next != NULL ? lfirst(next) : NULL;
-		Bound until;
-
-		if (old != NULL && muid_compare(&old->since.id, &since.id) <= 0)
-		{
-			if (muid_compare(&old->until.id, &since.id) > 0)
-				since = old->until;
-			next = lnext(parent->ranges, next);
-			continue;
-		}
-		until = muid_bound_at(muid_step_end(&schedule->step, since.time));
-		if (old != NULL && muid_compare(&old->since.id, &until.id) < 0)
-			until = old->since;
-		ranges = muid_append_range(ranges, since, until);
-		since = until;
-	}
-	return ranges;
-}
-
-static bool
-has_expired(const Range *range, const Schedule *schedule)
-{
-	/* A bound inside a microsecond leaves ids of that time below it. */
-	return range->until.time < schedule->cutoff ||
-		   (range->until.time == schedule->cutoff &&
-			muid_slot(muid_unpack(&range->until.id), MUID_NS_PER_US) == 0);
-}
-
-static void
-report(ReturnSetInfo *rsinfo, Oid partition, const char *action)
-{
-	char *name = DatumGetCString(
+	return DatumGetCString(
 		DirectFunctionCall1(regclassout, ObjectIdGetDatum(partition)));
-	Datum values[] = {CStringGetTextDatum(name), CStringGetTextDatum(action)};
-
-	tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values,
-						 (bool[]){false, false});
-}
-
-/*
- * DROP alone fails if a foreign key refers to the parent.  DETACH fails only
- * if a row still refers to this partition, and takes no action on that row.
- */
-static void
-drop_partition(const Parent *parent, Oid partition)
-{
-	char *name = muid_qualified_name(partition);
-
-	muid_run_command(psprintf("ALTER TABLE %s DETACH PARTITION %s",
-							  parent->qualified_name, name));
-	muid_run_command(psprintf("DROP %sTABLE %s",
-							  get_rel_relkind(partition) == RELKIND_FOREIGN_TABLE
-								  ? "FOREIGN "
-								  : "",
-							  name));
 }
 
 static void
-maintain(ReturnSetInfo *rsinfo, const Parent *parent, const Schedule *schedule)
+create_due(void *argument)
 {
-	List *ranges = plan_ranges(parent, schedule);
-	Tuplestorestate *rows = muid_take_rows(parent, ranges);
+	Upkeep *upkeep = argument;
+	Parent parent =
+		muid_read_parent_for_creating(upkeep->relid, upkeep->function);
+	List *ranges = muid_due_ranges(&parent, &upkeep->schedule);
+	Tuplestorestate *rows = muid_take_rows(&parent, ranges);
 	ListCell *cell;
 
 	foreach(cell, ranges)
 	{
 		Range *range = lfirst(cell);
 
-		range->partition = muid_create_partition(parent, range, &schedule->step);
+		range->partition =
+			muid_create_partition(&parent, range, &upkeep->schedule.step);
+		range->name = visible_name(range->partition);
 	}
 	if (rows != NULL)
-		muid_put_rows(parent, ranges, rows);
-	foreach(cell, ranges)
-	{
-		const Range *range = lfirst(cell);
+		muid_put_rows(&parent, ranges, rows);
+	upkeep->created = ranges;
+}
 
-		report(rsinfo, range->partition, "created");
-		if (range->has_moved_rows)
-			report(rsinfo, range->partition, "filled");
+static void
+drop_one(void *argument)
+{
+	const Drop *drop = argument;
+
+	muid_drop_partition(drop->parent, drop->partition);
+}
+
+static void
+drop_expired(void *argument)
+{
+	Upkeep *upkeep = argument;
+	Parent parent = muid_read_parent(upkeep->relid, upkeep->function);
+	List *dropped = NIL;
+	ListCell *cell;
+
+	foreach(cell, muid_expired_ranges(&parent, &upkeep->schedule))
+	{
+		Drop drop = {&parent, ((Range *) lfirst(cell))->partition};
+		char *name = visible_name(drop.partition);
+		ErrorData *error = muid_try(drop_one, &drop, MUID_KEEP);
+
+		if (error == NULL)
+			dropped = lappend(dropped, name);
+		else if (upkeep->created == NIL || muid_is_lock_failure(error))
+			ReThrowError(error);
+		else
+			ereport(WARNING, (errcode(error->sqlerrcode),
+							  errmsg("could not drop partition %s: %s", name,
+									 error->message),
+							  error->detail != NULL
+								  ? errdetail_internal("%s", error->detail)
+								  : 0));
+	}
+	upkeep->dropped = dropped;
+}
+
+/* Raising an error would undo what made the change a hurried one. */
+static void
+make_change(Upkeep *upkeep, const Parent *parent, List *locks,
+			MuidAction action, const char *verb)
+{
+	bool hurried = upkeep->created != NIL || muid_is_blocking_writers();
+	ErrorData *error;
+
+	PreventCommandIfReadOnly("muid_maintain_partitions()");
+	error = muid_run_with_locks(locks, hurried, action, upkeep);
+	if (error == NULL)
+		return;
+	if (!hurried)
+		ReThrowError(error);
+	ereport(WARNING,
+			(errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+			 errmsg("could not get the locks to %s partitions of \"%s\"", verb,
+					parent->name),
+			 errdetail(
+				 "Waiting would have held up what this transaction has already changed."),
+			 errhint("The next call will try again.")));
+}
+
+/* With nothing to do, this takes no lock. */
+static void
+maintain(Upkeep *upkeep)
+{
+	Parent parent = muid_read_parent(upkeep->relid, upkeep->function);
+	List *expired;
+
+	if (muid_due_ranges(&parent, &upkeep->schedule) != NIL)
+	{
+		make_change(upkeep, &parent, muid_locks_for_creating(&parent),
+					create_due, "create");
+		parent = muid_read_parent(upkeep->relid, upkeep->function);
+
+		/* The last partition is where the next call will start from. */
+		if (muid_due_ranges(&parent, &upkeep->schedule) != NIL)
+			return;
 	}
 
-	foreach(cell, list_concat_copy(parent->ranges, ranges))
-	{
-		const Range *range = lfirst(cell);
+	expired = muid_expired_ranges(&parent, &upkeep->schedule);
+	if (expired != NIL)
+		make_change(upkeep, &parent, muid_locks_for_dropping(&parent, expired),
+					drop_expired, "drop");
+}
 
-		if (has_expired(range, schedule))
-		{
-			report(rsinfo, range->partition, "dropped");
-			drop_partition(parent, range->partition);
-		}
-	}
+static void
+report(ReturnSetInfo *rsinfo, const char *partition, const char *action)
+{
+	Datum values[] = {CStringGetTextDatum(partition),
+					  CStringGetTextDatum(action)};
+
+	tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values,
+						 (bool[]){false, false});
 }
 
 Datum
 muid_maintain_partitions(PG_FUNCTION_ARGS)
 {
-	Oid relid = PG_GETARG_OID(0);
+	ReturnSetInfo *rsinfo = (ReturnSetInfo *) fcinfo->resultinfo;
+	Upkeep upkeep = {.relid = PG_GETARG_OID(0),
+					 .function = fcinfo->flinfo->fn_oid};
 	int nest_level;
-	Schedule schedule;
-	Parent parent;
+	ListCell *cell;
 
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2) || PG_ARGISNULL(4))
 		ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 						errmsg("only \"keep\" may be null")));
-	muid_check_owner(relid);
+	muid_check_owner(upkeep.relid);
 
 	nest_level = NewGUCNestLevel();
 	set_config_option("timezone", text_to_cstring(PG_GETARG_TEXT_PP(4)),
 					  PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
 					  false);
-	schedule = read_schedule(fcinfo);
-	InitMaterializedSRF(fcinfo, 0);
-
-	/* Locks are as in muid_add_partitions(). */
-	parent = muid_read_parent(relid, fcinfo->flinfo->fn_oid);
-	if (plan_ranges(&parent, &schedule) != NIL ||
-		(parent.ranges != NIL && has_expired(linitial(parent.ranges), &schedule)))
-	{
-		PreventCommandIfReadOnly("muid_maintain_partitions()");
-		LockRelationOid(relid, AccessExclusiveLock);
-		parent = muid_read_parent(relid, fcinfo->flinfo->fn_oid);
-		SPI_connect();
-		maintain((ReturnSetInfo *) fcinfo->resultinfo, &parent, &schedule);
-		SPI_finish();
-	}
+	upkeep.schedule = muid_read_schedule(fcinfo);
+	maintain(&upkeep);
 	AtEOXact_GUC(true, nest_level);
+
+	InitMaterializedSRF(fcinfo, 0);
+	foreach(cell, upkeep.created)
+	{
+		const Range *range = lfirst(cell);
+
+		report(rsinfo, range->name, "created");
+		if (range->has_moved_rows)
+			report(rsinfo, range->name, "filled");
+	}
+	foreach(cell, upkeep.dropped)
+		report(rsinfo, lfirst(cell), "dropped");
 	return (Datum) 0;
 }

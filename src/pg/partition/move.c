@@ -4,7 +4,7 @@
  *
  * To the table's users the rows stay where they are, so no trigger, rule,
  * policy or foreign key may act.  SQL has no way to say that, so we go to the
- * table access method, as CLUSTER does.
+ * table access method, as CLUSTER does.  moved.c has what older snapshots see.
  */
 #include "postgres.h"
 
@@ -23,6 +23,7 @@
 #include "utils/snapmgr.h"
 
 #include "pg/compat.h"
+#include "pg/partition/moved.h"
 #include "pg/partition/partition.h"
 
 static void
@@ -35,6 +36,28 @@ refuse(Relation source, const char *reason)
 			 errdetail_internal("%s", reason),
 			 errhint(
 				 "Take the rows that belong in new partitions out of it yourself.")));
+}
+
+/* The standard plugin shows only what is published; any other shows every table. */
+static void
+check_not_decoded(Relation source)
+{
+	const char *query =
+		"SELECT slot_name FROM pg_catalog.pg_replication_slots"
+		" WHERE database OPERATOR(pg_catalog.=) pg_catalog.current_database()"
+		" AND plugin OPERATOR(pg_catalog.<>) 'pgoutput'";
+
+	if (!RelationIsPermanent(source))
+		return;
+	SPI_connect();
+	if (SPI_execute(query, false, 1) != SPI_OK_SELECT)
+		elog(ERROR, "could not execute \"%s\"", query);
+	if (SPI_processed > 0)
+		refuse(source,
+			   psprintf("Replication slot \"%s\" would see the rows deleted and inserted.",
+						SPI_getvalue(SPI_tuptable->vals[0],
+									 SPI_tuptable->tupdesc, 1)));
+	SPI_finish();
 }
 
 static void
@@ -50,6 +73,8 @@ check_movable(const Parent *parent, Relation source)
 	{
 		Form_pg_constraint constraint = (Form_pg_constraint) GETSTRUCT(tuple);
 
+		if (!muid_is_enforced(constraint))
+			continue;
 		if (constraint->confrelid == RelationGetRelid(source) &&
 			!OidIsValid(constraint->conparentid))
 			refuse(source,
@@ -67,6 +92,7 @@ check_movable(const Parent *parent, Relation source)
 	if (publication.pubactions.pubinsert || publication.pubactions.pubdelete)
 		refuse(source,
 			   "It is published, so subscribers would see the rows deleted and inserted.");
+	check_not_decoded(source);
 }
 
 /* The ranges are in order. */
@@ -116,10 +142,26 @@ check_nothing_to_move(const Parent *parent, Relation source, List *ranges)
 				 schema, schema,
 				 muid_to_cstring(&((Range *) llast(ranges))->until.id));
 
+	SPI_connect();
 	if (SPI_execute(query, false, 0) != SPI_OK_SELECT)
 		elog(ERROR, "could not execute \"%s\"", query);
 	if (SPI_processed > 0)
 		refuse(source, "It is a foreign or a partitioned table.");
+	SPI_finish();
+}
+
+/*
+ * As an UPDATE that moves a row to another partition does.  A statement with an
+ * older snapshot that wants to change or lock the row then fails with a
+ * serialization error, where it would pass over a row that was merely deleted.
+ */
+static void
+delete_as_moved(Relation source, TupleTableSlot *row, Snapshot snapshot)
+{
+	TM_Result result = muid_delete_moving_row(source, &row->tts_tid, snapshot);
+
+	if (result != TM_Ok)
+		elog(ERROR, "unexpected table_tuple_delete status: %u", result);
 }
 
 /*
@@ -156,16 +198,19 @@ muid_take_rows(const Parent *parent, List *ranges)
 				rows = tuplestore_begin_heap(false, false, work_mem);
 			}
 			tuplestore_puttupleslot(rows, row);
-			simple_table_tuple_delete(source, &row->tts_tid, snapshot);
+			delete_as_moved(source, row, snapshot);
 		}
 		ExecDropSingleTupleTableSlot(row);
 		table_endscan(scan);
 		UnregisterSnapshot(snapshot);
 	}
 
-	/* A deferred trigger would not find its row. */
 	if (rows != NULL)
+	{
+		/* A deferred trigger would not find its row. */
 		CheckTableNotInUse(source, "move rows out of");
+		muid_note_move(parent->default_partition);
+	}
 	table_close(source, NoLock);
 	CommandCounterIncrement();
 	return rows;

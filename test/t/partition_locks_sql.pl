@@ -1,0 +1,9 @@
+#!/usr/bin/perl
+# partition_locks.pl, on the SQL edition.
+use strict;
+use warnings;
+
+use MuidTest;
+
+$edition = 'sql';
+require "$source/test/t/partition_locks.pl";    ## no critic (RequireBarewordIncludes)

@@ -1,0 +1,105 @@
+#!/usr/bin/perl
+# What statements see whose snapshot is older than a move out of the default
+# partition.  Only the extension promises this.
+use strict;
+use warnings;
+
+use IPC::Run;
+use MuidTest;
+use Test::More;
+
+my $node = start_muid('main', 'autovacuum = off');
+my $recent = q{id >= muid_min(date_trunc('year', now()))};
+my %conditions = (
+	pruned => "$recent AND id < muid_min(now() + '1 hour')",
+	by_time => q{muid_time(id) BETWEEN date_trunc('year', now()) AND now() + '1 hour'},
+	whole => 'true');
+my $move = q{SELECT count(*) FROM muid_maintain_partitions('log', '1 year', '1 day') WHERE action = 'filled'};
+
+sub new_log
+{
+	my ($condition) = @_;
+	return sql($node, <<~"SQL");
+		SET client_min_messages = warning;
+		DROP TABLE IF EXISTS log CASCADE;
+		CREATE TABLE log (id muid PRIMARY KEY DEFAULT gen_muid(), n int) PARTITION BY RANGE (id);
+		CREATE TABLE rest PARTITION OF log DEFAULT;
+		INSERT INTO log (n) SELECT generate_series(1, 100);
+		CREATE MATERIALIZED VIEW total AS SELECT count(*) FROM log WHERE $condition WITH NO DATA;
+		CREATE OR REPLACE FUNCTION stable_count() RETURNS bigint STABLE LANGUAGE plpgsql AS
+		    \$\$BEGIN RETURN (SELECT count(*) FROM log WHERE $condition); END\$\$;
+		SQL
+}
+
+my $mover = $node->background_psql('postgres');
+
+sub wait_for_locks
+{
+	my ($count, $type) = @_;
+	return wait_for($node, "SELECT count(*) = $count FROM pg_locks WHERE NOT granted AND locktype = '$type'");
+}
+
+# Takes a list of commands for each name.  The last runs behind a move, and the
+# others before it.  Returns what each last one prints, or its SQLSTATE.
+sub behind_move
+{
+	my (%commands) = @_;
+	my (%printed, @sessions);
+	$mover->query_safe('SELECT pg_advisory_lock(1)');
+	for my $name (keys %commands)
+	{
+		my @script = @{ $commands{$name} };
+		splice @script, -1, 0, 'SELECT pg_advisory_xact_lock_shared(1)', '\o';
+		my @psql = ('psql', '-XAtq', '-v', 'VERBOSITY=sqlstate', '-o', '/dev/null', (map { ('-c', $_) } @script), $node->connstr('postgres'));
+		push @sessions, IPC::Run::start(\@psql, '>', \$printed{$name}, '2>&1');
+	}
+	wait_for_locks(scalar @sessions, 'advisory');
+	is($mover->query_safe("BEGIN; $move; SELECT pg_advisory_unlock(1)"), "1\nt", 'the rows are moved');
+	wait_for_locks(scalar @sessions, 'relation');
+	$mover->query_safe('COMMIT');
+	$_->finish for @sessions;
+	return \%printed;
+}
+
+for my $name (sort keys %conditions)
+{
+	my $count = "SELECT count(*) FROM log WHERE $conditions{$name}";
+	new_log($conditions{$name});
+	my %statements = (
+		select => [ $count ],
+		copy => [ "COPY ($count) TO STDOUT" ],
+		refresh => [ 'REFRESH MATERIALIZED VIEW total; TABLE total' ],
+		execute => [ "PREPARE counting AS $count; EXECUTE counting", 'EXECUTE counting' ],
+		stable => [ 'SELECT stable_count()' ],
+		stable_again => [ 'SELECT stable_count()', 'SELECT stable_count()' ],
+		planning_off => [ 'SET muid.enable_time_planning = off', 'SELECT stable_count()' ],
+		repeatable_read => [ 'BEGIN ISOLATION LEVEL REPEATABLE READ', $count ]);
+	is_deeply(behind_move(%statements), { map { $_ => "100\n" } keys %statements }, "$name: each way of reading sees each row once");
+}
+
+new_log('true');
+is_deeply(
+	behind_move(
+		update => [ "COPY (UPDATE log SET n = 0 WHERE $recent RETURNING n) TO STDOUT" ],
+		lock => [ "COPY (SELECT n FROM log WHERE $recent FOR UPDATE) TO STDOUT" ]),
+	{ update => "ERROR:  40001\n", lock => "ERROR:  40001\n" },
+	'changing or locking the old copies fails, so that it can be tried again');
+
+# A plan is pruned again once no snapshot can be older than the move.
+new_log('true');
+my $elder = $node->background_psql('postgres');
+my $id = sql($node, 'SELECT min(id) FROM log');
+my $explain = 'EXPLAIN EXECUTE one';
+$elder->query_safe('BEGIN; SELECT pg_current_xact_id()');
+$mover->query_safe("PREPARE one AS SELECT n FROM log WHERE id = '$id'; $move");
+like($mover->query_safe($explain), qr/on rest/, 'beside an older transaction, the default partition is read');
+$elder->query_safe('COMMIT');
+unlike($mover->query_safe($explain), qr/on rest/, 'and afterwards it is not');
+
+$elder->query_safe('BEGIN; SELECT pg_current_xact_id()');
+new_log('true');
+sql($node, "TRUNCATE log; $move");
+unlike(sql($node, "EXPLAIN SELECT n FROM log WHERE id = '$id'"), qr/on rest/, 'nor if there was nothing to move');
+$_->quit for $elder, $mover;
+
+done_testing();

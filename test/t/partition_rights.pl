@@ -1,0 +1,137 @@
+#!/usr/bin/perl
+# What a new partition gets from its parent, whoever creates it.
+use strict;
+use warnings;
+
+use MuidTest;
+use Test::More;
+
+my $node = new_node('main', 'allow_in_place_tablespaces = on');
+$node->start;
+add_edition($node, $edition);
+sql($node, <<~'SQL');
+	CREATE ROLE reader; CREATE ROLE stranger; CREATE ROLE deputy IN ROLE owner;
+	CREATE TABLESPACE elsewhere LOCATION '';
+	GRANT CREATE ON TABLESPACE elsewhere TO owner;
+	ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO reader, stranger, PUBLIC;
+	SQL
+
+my %calls = (
+	maintain => q{SELECT count(*) FROM muid_maintain_partitions('log', '100 years', '0')},
+	add => q{SELECT count(*) FROM muid_add_partitions('log', '2000-01-01', '2100-01-01', '100 years')});
+
+sub new_log
+{
+	my ($more, $columns) = @_;
+	sql($node, 'DROP TABLE IF EXISTS log, refs, users CASCADE');
+	$columns //= 'id muid PRIMARY KEY DEFAULT gen_muid(), n int NOT NULL';
+	return sql($node, "SET ROLE owner; CREATE TABLE log ($columns) PARTITION BY RANGE (id); $more");
+}
+
+sub partition
+{
+	return sql($node, q{SELECT partition FROM muid_partitions('log') WHERE since IS NOT NULL});
+}
+
+for my $name (sort keys %calls)
+{
+	new_log(<<~'SQL');
+		ALTER TABLE log ENABLE ROW LEVEL SECURITY;
+		CREATE POLICY few ON log USING (n < 2);
+		GRANT SELECT ON log TO reader;
+		SQL
+	sql($node, "$calls{$name}; INSERT INTO log (n) VALUES (1), (2)");
+	my $partition = partition();
+	is(sql_error($node, 'SET ROLE owner; ALTER TABLE log ADD more int'), q(), "$name: the owner can alter the table");
+	is(sql($node, "SET ROLE reader; SELECT count(*) FROM log; SELECT count(*) FROM $partition"), "1\n0", "$name: no one reads past the policies");
+	like(sql_error($node, "SET ROLE reader; TRUNCATE $partition"), qr/42501/, "$name: or has more privileges than on the parent");
+	like(sql_error($node, "SET ROLE stranger; TABLE $partition"), qr/42501/, "$name: or any, without one there");
+}
+
+for my $case ([ 'FULL', 'f|' ], [ 'NOTHING', 'n|' ], [ 'DEFAULT', 'd|' ], [ 'USING INDEX "by n"', 'i|2 1' ])
+{
+	my ($identity, $expected) = @{$case};
+	new_log(qq{CREATE UNIQUE INDEX "by n" ON log (n, id); ALTER TABLE log REPLICA IDENTITY $identity; $calls{maintain}});
+	is(sql($node, <<~"SQL"), $expected, "replica identity $identity");
+		SELECT relreplident, indkey FROM pg_class LEFT JOIN pg_index ON indrelid = oid AND indisreplident
+		WHERE oid = '@{[ partition() ]}'::regclass
+		SQL
+}
+
+# The owner's code, in every place where creating and filling a partition runs it.
+sql($node, <<~'SQL');
+	SET ROLE owner;
+	CREATE FUNCTION spy(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS
+	    'BEGIN RAISE NOTICE $$runs as %$$, current_user; RETURN n; END';
+	CREATE DOMAIN spied AS muid CHECK (spy(length(VALUE::text)) > 0);
+	SQL
+new_log(<<~'SQL', 'id spied DEFAULT gen_muid(), n int CHECK (spy(n) > 0), twice int GENERATED ALWAYS AS (spy(n) * 2) STORED');
+	CREATE TABLE rest PARTITION OF log DEFAULT;
+	CREATE INDEX ON log (spy(n));
+	INSERT INTO log (n) VALUES (4);
+	SQL
+my (undef, undef, $notices) = $node->psql('postgres', $calls{maintain}, on_error_die => 1);
+my %users = map { $_ => 1 } $notices =~ /runs as (\w+)/g;
+is_deeply([ keys %users ], ['owner'], "the owner's expressions run as the owner, and not as the caller");
+is(sql($node, 'SELECT twice FROM ' . partition()), 8, 'and the row is moved');
+
+new_log(q());
+is(sql($node, "SET ROLE deputy; $calls{maintain}; SELECT relowner::regrole FROM pg_class WHERE relispartition AND relkind = 'r'"),
+	"1\nowner", 'a member of the owner creates for the owner');
+
+# Only the extension can give a table to a role that may not create it.
+sql($node, 'DROP TABLE log; CREATE SCHEMA closed AUTHORIZATION deputy; GRANT USAGE ON SCHEMA closed TO owner');
+new_log('RESET ROLE; ALTER TABLE log SET SCHEMA closed');
+my $closed_call = $calls{maintain} =~ s/log/closed.log/r;
+my (undef, $output, $warnings) =
+  $node->psql('postgres', "SET ROLE deputy; $closed_call; SELECT relowner::regrole FROM pg_class WHERE relispartition AND relkind = 'r'");
+like("$output $warnings", $edition eq 'sql' ? qr/\A1\ndeputy .*WARNING:  could not give partition/ : qr/\A1\nowner \z/,
+	'also in a schema that is closed to the owner');
+sql($node, 'DROP SCHEMA closed CASCADE');
+
+# In all else, it is what PARTITION OF makes.
+new_log(<<~'SQL', <<~'COLUMNS');
+	ALTER TABLE log DROP gone, ALTER body SET STORAGE external, ALTER body SET COMPRESSION pglz, SET TABLESPACE elsewhere;
+	ALTER TABLE log ADD CONSTRAINT short CHECK (length(body) < 99) NOT VALID;
+	CREATE TABLE users (n int PRIMARY KEY);
+	CREATE TABLE refs (id muid REFERENCES log);
+	ALTER TABLE log ADD FOREIGN KEY (n) REFERENCES users DEFERRABLE;
+	CREATE INDEX ON log (lower(body)) WHERE n > 0;
+	CREATE TRIGGER quiet BEFORE UPDATE ON log FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();
+	SQL
+	id muid PRIMARY KEY DEFAULT gen_muid(), gone int, n int NOT NULL CHECK (n > 0), body text COLLATE "C" DEFAULT 'none',
+	number int GENERATED ALWAYS AS IDENTITY, twice int GENERATED ALWAYS AS (n * 2) STORED
+	COLUMNS
+
+# The dump of an upgrade also says which columns and constraints are inherited.
+sub definition
+{
+	my ($statement) = @_;
+	sql($node, "SET ROLE owner; $statement");
+	my ($dump) = PostgreSQL::Test::Utils::run_command([ 'pg_dump', '--binary-upgrade', '--schema-only', '-t', 'log*', $node->connstr('postgres') ]);
+	sql($node, 'ALTER TABLE log DETACH PARTITION log_2000_01; DROP TABLE log_2000_01');
+	return [ grep { !/^\\|::pg_catalog[.]oid|relfrozenxid|WHERE oid = / } split /\n/, $dump ];
+}
+my $plain = definition(q{CREATE TABLE log_2000_01 PARTITION OF log FOR VALUES FROM (muid_min('2000-01-01')) TO (muid_min('2100-01-01'))});
+like("@{$plain}", qr/elsewhere.*CREATE TABLE public.log_2000_01/, 'the dump has the partition');
+is_deeply(definition($calls{add}), $plain, 'a partition is what PARTITION OF makes');
+
+# PostgreSQL looks for referring rows with the caller's view of both tables.
+my $drop = q{SET ROLE owner; SELECT muid_maintain_partitions('log', '1 year', '0', keep => '1 year')};
+for my $case ([ 'log', qr/23503/ ], [ 'refs', qr/42501: .*row-level security.*"refs"/ ])
+{
+	my ($table, $error) = @{$case};
+	new_log(<<~"SQL");
+		CREATE TABLE refs (id muid REFERENCES log);
+		ALTER TABLE $table ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+		SELECT muid_maintain_partitions('log', '1 year', '0');
+		SELECT muid_add_partitions('log', '2020-01-01', '2021-01-01', '1 year');
+		RESET ROLE;
+		INSERT INTO log VALUES (muid_min('2020-06-01'), 1);
+		INSERT INTO refs SELECT id FROM log;
+		SQL
+	is(sql($node, q{SELECT relforcerowsecurity FROM pg_class WHERE relname = 'log_2020_01'}), $table eq 'log' ? 't' : 'f', 'forced row security is passed on');
+	like(sql_error($node, $drop), $error, "forced on $table, it hides no referring row from a drop");
+}
+
+done_testing();
