@@ -16,13 +16,14 @@ use Time::HiRes qw(usleep);
 
 ## no critic (ProhibitAutomaticExportation, ProhibitPackageVars)
 our @EXPORT = qw(
-  $source @editions $edition $libfaketime new_node new_icu_node add_edition start_muid node_profile new_standby sql sql_error start_psql start_pgbench
+  $source $release @editions $edition $libfaketime new_node new_icu_node add_edition start_muid node_profile new_standby sql sql_error start_psql start_pgbench
   need_faketime set_clock start_node restart_node adopt_postmaster wait_until wait_for log_count
-  copy_postgres install_muid run_regress doc_blocks doc_sql
+  need_release copy_postgres install_muid run_regress doc_blocks doc_sql
 );
 our $source = abs_path(dirname(__FILE__) . '/../..');
 our @editions = qw(extension sql);
 our $edition = 'extension';    # a NAME_sql.pl changes this, and runs NAME.pl
+our $release = '1.0';          # update_1_1.pl changes this, and runs update.pl
 our ($libfaketime) = grep { -f } $ENV{MUID_LIBFAKETIME} // glob '/usr{,/local}/lib{,64,/*}{,/faketime}/libfaketime.so.1';
 ## use critic
 
@@ -144,6 +145,18 @@ sub run_regress
 		ok($diff eq q(), "$name: $test") or diag $diff;
 	}
 	return;
+}
+
+my %release_commits = ('1.0' => '635d3d5ddd0f9a1e795322f9983168311c2d370d', '1.1' => '50b460dc9d5ebde94ccb60335792d37e52298b96');
+
+# For tests that build or read an earlier release.  Returns its commit.
+sub need_release
+{
+	my ($version) = @_;
+	my $commit = $release_commits{$version};
+	plan skip_all => "release $version is not in the history of this source"
+	  if !-e "$source/.git" || system_log('git', '-C', $source, 'cat-file', '-e', $commit) != 0;
+	return $commit;
 }
 
 # For tests that set a clock.

@@ -10,7 +10,7 @@ use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-our @EXPORT = qw(store_data check_data);    ## no critic (ProhibitAutomaticExportation)
+our @EXPORT = qw(store_data check_data check_domain);    ## no critic (ProhibitAutomaticExportation)
 
 # Returns the digest that check_data expects.
 sub store_data
@@ -47,6 +47,19 @@ sub check_data
 			SQL
 	}
 	return;
+}
+
+# The rows stay, so a later call also reads what an earlier one has indexed.
+# Two of the 5,003 ids are that late.
+sub check_domain
+{
+	my ($node, $when, $database) = @_;
+	return is(sql($node, <<~'SQL', $database), 't', "$when: BRIN works on a domain");
+		INSERT INTO on_domain SELECT id FROM ids;
+		VACUUM on_domain;
+		SET enable_seqscan = off;
+		SELECT count(*) * 5003 = 2 * (SELECT count(*) FROM on_domain) FROM on_domain WHERE id > muid_min('2299-01-01');
+		SQL
 }
 
 1;

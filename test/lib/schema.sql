@@ -32,6 +32,12 @@ CREATE TABLE timed_rest PARTITION OF timed DEFAULT;
 CREATE INDEX by_time ON timed (muid_time(id));
 INSERT INTO timed SELECT id FROM ids;
 
+-- Before 1.2 these indexes could take no rows, so check_domain fills the table.
+CREATE DOMAIN domain_key AS muid;
+CREATE TABLE on_domain (id domain_key);
+CREATE INDEX ON on_domain USING brin (id);
+CREATE INDEX ON on_domain USING brin (id muid_minmax_multi_ops);
+
 CREATE TABLE bookings (room muid, during int4range, EXCLUDE USING gist (room WITH =, during WITH &&));
 CREATE VIEW recent AS SELECT id FROM ids WHERE id >= muid_min('2020-01-01') ORDER BY id;
 

@@ -20,6 +20,7 @@ $old->start;
 sql($old, 'CREATE EXTENSION muid; CREATE DATABASE behind');
 sql($old, q{CREATE EXTENSION muid VERSION '1.0'}, 'behind');
 my $digest = store_data($old);
+check_domain($old, 'before pg_upgrade');
 $old->stop;
 
 chdir $new->basedir or die "chdir: $!\n";
@@ -33,6 +34,7 @@ $new->command_ok(
   or diag map { slurp_file($_) =~ /(.*ERROR:.*\n)/g } glob $new->data_dir . '/pg_upgrade_output.d/*/log/*';
 $new->start;
 check_data($new, $digest, 'after pg_upgrade');
+check_domain($new, 'after pg_upgrade');
 
 if ($new->pg_version->major >= 18)
 {

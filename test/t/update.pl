@@ -1,5 +1,5 @@
 #!/usr/bin/perl
-# Release 1.0, built from its commit, is replaced under running servers.
+# An earlier release, built from its commit, is replaced under running servers.
 use strict;
 use warnings;
 
@@ -9,16 +9,14 @@ use PostgreSQL::Test::Utils;
 use StoredData;
 use Test::More;
 
-my $release = '635d3d5ddd0f9a1e795322f9983168311c2d370d';
-plan skip_all => 'release 1.0 is not in the history of this source'
-  if !-e "$source/.git" || system_log('git', '-C', $source, 'cat-file', '-e', $release) != 0;
+my $commit = need_release($release);
 
 # 1.0 does not compile on 19, so no server there can have loaded it.
 my ($major) = (run_command([ 'pg_config', '--version' ]))[0] =~ /(\d+)/;
-plan skip_all => 'release 1.0 does not run on this server' if $major >= 19;
+plan skip_all => 'release 1.0 does not run on this server' if $major >= 19 && $release eq '1.0';
 
 my $installation = copy_postgres('pg_config');
-my $old_source = install_muid($installation, $release);
+my $old_source = install_muid($installation, $commit);
 my ($version) = slurp_file("$source/muid.control") =~ /default_version = '(.*)'/;
 
 my (%node, %digest, %old_session);
@@ -68,6 +66,7 @@ for my $name (sort keys %node)
 		$version, "$name: a backend with the old library updates the extension");
 	check_data($node, $digest{$name}, "$name, after the update");
 	check_order($name, 'after the update');
+	check_domain($node, "$name, after the update");
 	my $late = q{SELECT count(id::date) FROM ids WHERE muid_time(id) > date '2299-01-01'};
 	like($old_session->query_safe("SET enable_seqscan = off; EXPLAIN $late; $late"), qr/Index Cond.*\n2\z/s, "$name: the old backend has what is new");
 	sql($node, q{CREATE TABLE ahead (id muid PRIMARY KEY); INSERT INTO ahead VALUES (muid_min(now() + '20 hours'))});
@@ -85,6 +84,7 @@ for my $name (sort keys %node)
 	$node->command_ok([ 'pg_dump', '-Fc', '-f', $dump, 'postgres' ], "$name: dump");
 	$node->command_ok([ 'pg_restore', '-e', '-d', 'restored', $dump ], "$name: restore");
 	check_data($node, $digest{$name}, "$name, restored", 'restored');
+	check_domain($node, "$name, restored", 'restored');
 }
 
 # A further "make install" can leave a backend with two builds of this release.
@@ -97,7 +97,7 @@ for my $session ($recent, values %old_session)
 	$session->quit;
 }
 
-# The SQL tests of 1.0, on the updated extension.
+# That release's SQL tests, on the updated extension.
 my $node = $node{on_demand};
 sql($node, 'SELECT muid_generator_reset()');
 local $ENV{PGPORT} = $node->port;
@@ -108,20 +108,20 @@ run_log(
 		'EXTRA_REGRESS_OPTS=--use-existing', 'CONTRIB_TESTDB=regression', 'installcheck'
 	]);
 
-# The extension is there already, it has more objects and its own estimator,
-# and more errors have a hint.
+# The extension is there already, and it has more objects.  Since 1.0 it has its
+# own estimator, and more errors have a hint.
 my %allowed = (
 	setup => qr/^> ERROR:  extension "muid" already exists\n/m,
 	catalog => qr/^> .*\n|^< [<>]=?[(]muid,muid[)].*[|]scalar..sel[|].*\n/m,
 	io => qr/^< (?:length|checksum)[|].*[|][|]f[|]t\n|^> .*[|]To start from the .*\n/m);
 my @tests = map { m{(\w+)[.]out\z} } glob "$old_source/results/*.out";
-cmp_ok(scalar @tests, '>=', 13, "1.0's SQL tests have run");
+cmp_ok(scalar @tests, '>=', 13, "the SQL tests of $release have run");
 for my $test (@tests)
 {
 	my ($diff) = run_command([ 'diff', map { "$old_source/$_/$test.out" } qw(expected results) ]);
 	$diff = "$diff\n" =~ s/^[^<>].*\n|^\n//gmr;
 	$diff =~ s/$allowed{$test}//g if $allowed{$test};
-	is($diff, q(), "1.0's test $test");
+	is($diff, q(), "the test $test of $release");
 }
 
 done_testing();

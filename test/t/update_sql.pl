@@ -1,0 +1,59 @@
+#!/usr/bin/perl
+# The SQL edition of release 1.1 is upgraded, with data in place and writers at work.
+use strict;
+use warnings;
+
+use MuidTest;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $commit = need_release('1.1');
+my ($old_script) = run_command([ 'git', '-C', $source, 'show', "$commit:portable/muid.sql" ]);
+my ($version) = slurp_file("$source/muid.control") =~ /default_version = '(.*)'/;
+
+my $node = new_icu_node('main', 'log_statement = none');
+$node->start;
+sql($node, 'CREATE DATABASE fresh; CREATE ROLE app LOGIN');
+add_edition($node, 'sql', 'fresh');
+sql($node, 'CREATE DATABASE bare OWNER owner; ALTER DATABASE postgres OWNER TO owner');
+sql($node, "SET ROLE owner; SET client_min_messages = warning; $old_script", $_) for qw(postgres bare);
+sql($node, 'ALTER DATABASE postgres SET search_path = public, muid');
+sql($node, <<~'SQL');
+	SET ROLE owner;
+	CREATE TABLE log (id muid PRIMARY KEY DEFAULT gen_muid(), refs muid[]) PARTITION BY RANGE (id);
+	CREATE TABLE rest PARTITION OF log DEFAULT;
+	CREATE INDEX ON log (muid_time(id));
+	SELECT muid_add_partitions('log', '2020-01-01', '2022-01-01', '1 year');
+	INSERT INTO log SELECT gen_muid_at('2020-06-01'::timestamptz + n * interval '1 day'), ARRAY[gen_muid()]
+	FROM generate_series(1, 500) n;
+	CREATE TABLE written (id muid PRIMARY KEY DEFAULT gen_muid(), backfilled muid DEFAULT gen_muid_at(clock_timestamp()));
+	GRANT INSERT ON written TO app;
+	SELECT muid_generator_advance(muid_min(now() + '1 hour'));
+	SQL
+is(sql($node, 'SELECT muid_sql_version()'), '1.1', 'the old release is installed');
+
+my $digest_query = q{SELECT count(*), md5(string_agg(log::text, ',' ORDER BY muid_time(id))) FROM log WHERE muid_time(id) > 'epoch'};
+my $digest = sql($node, $digest_query);
+my $writers = start_pgbench($node->connstr('postgres') . ' user=app', 'INSERT INTO written DEFAULT VALUES', qw(-c 3 -T 3 -R 300 -M prepared));
+wait_for($node, 'SELECT count(*) > 0 FROM written');
+my $latest = sql($node, 'SELECT gen_muid()');
+
+add_edition($node, 'sql', $_) for qw(postgres bare);
+ok($writers->finish, 'no writer fails');
+is(sql($node, "SELECT muid_sql_version(), gen_muid() > '$latest'"), "$version|t", 'the version is the new one, and the generator has kept its place');
+is(sql($node, "SET enable_seqscan = off; $digest_query"), $digest, 'the rows and their index are whole');
+like(sql($node, q{SET ROLE owner; SELECT action FROM muid_maintain_partitions('log', '1 year', '0')}),
+	qr/\A(?:created\n?)+\z/, 'upkeep goes on from the old partitions');
+
+sub definition
+{
+	my ($database) = @_;
+	my ($dump) = run_command([ 'pg_dump', '--schema-only', $node->connstr($database) ]);
+	return [ grep { /\S/ && !/^(?:\\|--)/ } split /\n/, $dump ];
+}
+
+# A call of 1.1 that is still running needs this grant.
+my @upgraded = grep { !/^GRANT USAGE ON SEQUENCE muid[.]_backfill TO PUBLIC/ } @{ definition('bare') };
+is_deeply(\@upgraded, definition('fresh'), 'an upgraded database equals a fresh one');
+
+done_testing();
