@@ -37,6 +37,7 @@ def main() -> None:
         "sizes": lambda: storage.sizes(db, rows),
         "time": lambda: planning.by_time(db, rows, rounds),
         "time-scale": lambda: planning.by_time(db, rows * 10, rounds),
+        "conditions": lambda: planning.conditions(db, rounds),
         "hooks": lambda: planning.hooks(db, rounds * 40),
         "inserts": lambda: clients.inserts(db, rounds),
         "sql": lambda: portable.inserts(db, rows // 20, rounds),

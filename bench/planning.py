@@ -32,6 +32,16 @@ QUERIES = {
     "the latest 20, partitioned": LATEST % ("_parted", ""),
     "max, partitioned": "SELECT max({time}) FROM {name}_parted",
 }
+EARLIER = "timestamptz {t} - interval '{n} hours'"
+LISTS = {
+    "instants, by OR": (" OR ", "{time} = " + EARLIER),
+    "ranges, by OR": (
+        " OR ",
+        f"{{time}} BETWEEN {EARLIER} AND {EARLIER} + '1 minute'",
+    ),
+    "limits, by AND": (" AND ", "{time} < " + EARLIER),
+}
+LIST_LENGTHS = (100, 1000)
 
 
 def load(db: Session, rows: int, end: str, name: str) -> None:
@@ -122,6 +132,39 @@ def by_time(db: Session, rows: int, rounds: int) -> None:
         for name, key in [("muid", "id"), ("created_at", "created_at")]
     ]
     print(f"\nTable and indexes: {sizes[0]} MB, against {sizes[1]} MB")
+
+
+def conditions(db: Session, rounds: int) -> None:
+    """How planning time grows with the number of conditions."""
+    end = db.run("SELECT now()")
+    for name in TIMES:
+        load(db, 100_000, end, name)
+    rows = []
+    for title, (joint, condition) in LISTS.items():
+        medians: dict[str, list[float]] = {name: [] for name in TIMES}
+        for length in LIST_LENGTHS:
+            timers = {}
+            for name, time in TIMES.items():
+                terms = (
+                    condition.format(time=time, t=f"'{end}'", n=n)
+                    for n in range(length)
+                )
+                query = f"EXPLAIN SELECT FROM {name} WHERE {joint.join(terms)}"
+                timers[name] = partial(db.repeated, query, 1)
+            result = interleave(title, dict(timers), rounds)
+            for name in TIMES:
+                medians[name].append(result.median(name))
+        row = [title]
+        for short, long in medians.values():
+            row += [f"{long * 1e3:.0f}", f"{long / short:.0f}x"]
+        rows.append(row)
+    table(
+        "EXPLAIN of {1:,} conditions in ms, and its growth from {0}".format(
+            *LIST_LENGTHS
+        ),
+        ["Conditions", "muid_time(id)", "Growth", "created_at", "Growth"],
+        rows,
+    )
 
 
 def hooks(db: Session, rounds: int) -> None:

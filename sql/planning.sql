@@ -162,7 +162,31 @@ ANALYZE stamped, peer;
 SELECT * FROM misestimated('stamped', 'stamped');
 SELECT * FROM misestimated('timed', 'peer') AS m (condition) WHERE condition LIKE '%muid_time%';
 
--- Nothing is derived that some servers would prune the default partition for.
+-- Beside a partial index, an index-only scan is kept, and has the columns that it needs.
+CREATE INDEX early_notes ON log (created) WHERE muid_time(id) < '2026-02-01';
+CREATE INDEX first_tenants ON by_tenant (tenant) WHERE tenant < 2;
+CREATE VIEW tenants_twice AS SELECT tenant, muid_time(id) AS created FROM by_tenant
+                   UNION ALL SELECT tenant, muid_time(id) FROM by_tenant;
+VACUUM ANALYZE events, log, by_tenant;
+SELECT query, plan_of(query) ~ 'Index Only Scan' FROM unnest(ARRAY[
+    $$SELECT count(*) FROM events WHERE tenant = 1 AND muid_time(id) < '2026-06-01'$$,
+    $$SELECT count(*) FROM log WHERE created < '2026-01-02' AND muid_time(id) < '2026-02-01'$$]) query;
+PREPARE implied (timestamptz) AS SELECT count(*) FROM tenants_twice WHERE tenant < 2 AND (tenant < 2 OR created > $1)
+                                                                      AND (tenant < 3 OR created < $1);
+EXECUTE implied ('2026-02-01');
+
+-- An index on the id and one on its time are not taken for two filters.
+CREATE TABLE shuffled AS SELECT * FROM events ORDER BY md5(id::text);
+CREATE INDEX shuffled_id ON shuffled (id);
+CREATE INDEX shuffled_time ON shuffled (muid_time(id));
+ANALYZE shuffled;
+SELECT plan_of($$SELECT * FROM shuffled WHERE muid_time(id) BETWEEN '2026-02-01' AND '2026-02-10'$$) ~ 'BitmapAnd';
+
+-- An equality passes through a join.
+SELECT steps($$SELECT * FROM by_tenant JOIN (SELECT created FROM peer GROUP BY 1) p ON created = muid_time(id)
+               WHERE muid_time(id) = '2026-01-02' AND tenant = 2$$);
+
+-- A default partition is not pruned by what PostgreSQL gets wrong.
 CREATE TABLE gaps (id muid UNIQUE) PARTITION BY RANGE (id);
 CREATE TABLE gaps_first PARTITION OF gaps FOR VALUES FROM (nth(0)) TO (nth(10));
 CREATE TABLE gaps_rest PARTITION OF gaps DEFAULT;
@@ -177,6 +201,35 @@ ANALYZE gaps, lapses;
 SELECT count(*) FROM gaps WHERE id IS NOT NULL AND :either;
 SELECT count(*) FROM gaps WHERE muid_time(id) IS NOT NULL AND id IN (nth(5), nth(20));
 SELECT max(muid_time(id)) FROM lapses WHERE :either;
+SELECT count(*) FROM gaps WHERE muid_time(id) = muid_time(nth(5)) OR (id IS NOT NULL AND id::text <> '');
+SELECT count(*) FROM gaps WHERE id = id AND :either;
+
+CREATE TABLE pairs (id muid, n int) PARTITION BY LIST (n);
+CREATE TABLE pairs_5 PARTITION OF pairs FOR VALUES IN (5) PARTITION BY RANGE (id, n);
+CREATE TABLE pairs_5_late PARTITION OF pairs_5 FOR VALUES FROM (nth(100), MINVALUE) TO (nth(200), MINVALUE);
+CREATE TABLE pairs_5_rest PARTITION OF pairs_5 DEFAULT;
+INSERT INTO pairs SELECT id, 5 FROM gaps;
+SELECT count(*) FROM pairs WHERE muid_time(id) < muid_time(nth(150)) AND n < 9;
+SELECT count(*) FROM pairs_5 WHERE muid_time(id) < muid_time(nth(150)) AND n < 9;
+SELECT count(*) FROM (TABLE pairs_5 UNION ALL TABLE pairs_5) p
+WHERE muid_time(id) < (SELECT muid_time(nth(150))) AND n < 9;
+
+-- Otherwise it is, and other queries are pruned as ever.
+SELECT query, plan_of(query) ~ '_rest' AS reads_default FROM unnest(ARRAY[
+    $$SELECT * FROM gaps WHERE muid_time(id) = muid_time(nth(5)) OR muid_time(id) = muid_time(nth(7))$$,
+    $$SELECT max(muid_time(id)) FROM gaps WHERE muid_time(id) BETWEEN muid_time(nth(5)) AND muid_time(nth(7))$$,
+    $$SELECT * FROM pairs WHERE id = nth(150) AND n = 5$$]) query;
+
+-- The manual's way round an error that comes with an index.
+CREATE TABLE settings (kind text, value text);
+INSERT INTO settings VALUES ('date', '2026-01-02'), ('name', 'none');
+ANALYZE settings;
+SELECT count(id) FROM settings LEFT JOIN log
+ON muid_time(id) >= CASE WHEN kind = 'date' THEN value::timestamptz END AND muid_time(id) < '2026-01-03';
+
+-- No path keeps an order by an id that is not in the output.
+SELECT count(*) FROM (SELECT created FROM log WHERE muid_time(id) = created
+                      AND muid_time(id) BETWEEN '2026-01-20' AND '2026-01-20 01:00' ORDER BY created, tableoid) s;
 
 SET client_min_messages = warning;
 DROP SCHEMA planning CASCADE;

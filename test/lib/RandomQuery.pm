@@ -125,7 +125,9 @@ sub ordered
 		"SELECT $columns FROM $from WHERE $where ORDER BY $keys FETCH FIRST 3 ROWS WITH TIES",
 		"SELECT DISTINCT $columns FROM $from WHERE $where ORDER BY $keys LIMIT 7",
 		"SELECT $columns, count(*) FROM $from WHERE $where GROUP BY $columns ORDER BY $keys",
-		"SELECT $columns, count(*) FROM $from WHERE $where GROUP BY $sets ($columns) ORDER BY $keys, count(*)",
+
+		# Before 18, PostgreSQL may not sort these by a column that WHERE fixes.
+		"SELECT * FROM (SELECT $columns, count(*) FROM $from WHERE $where GROUP BY $sets ($columns) ORDER BY $keys) s ORDER BY s::text",
 		"SELECT rank() OVER (ORDER BY $keys) FROM $from WHERE $where ORDER BY $keys LIMIT 9",
 		"SELECT * FROM (SELECT $time FROM $from WHERE $where ORDER BY 1$direction LIMIT 9) s ORDER BY 1 DESC",
 		"SELECT min($time), max($time) FROM $table a WHERE $where",
