@@ -658,30 +658,36 @@ $$;
 CREATE OR REPLACE FUNCTION _run_with_locks(parent regclass, dropped regclass[], hurried boolean, change text)
 RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
 DECLARE
-    -- A writer can wait for one patient attempt and then for all hurried ones,
-    -- which together must stay well below a second.
-    patient_wait CONSTANT interval := '400 ms';
-    hurried_wait CONSTANT interval := '150 ms';
-    hurried_attempts CONSTANT int := 2;
+    -- A writer can wait for the longest attempt of one change and then for all
+    -- those of a hurried one, which is 675 ms and well below a second.
+    shortest_wait CONSTANT interval := '25 ms';
+    longest_multiple CONSTANT int := 16;
+    hurried_attempts CONSTANT int := 6;
     unforeseen_wait CONSTANT interval := '50 ms'; -- for each lock that the change takes itself
-    longest_pause CONSTANT interval := '2 s';
-    pause interval := '250 ms';
+
+    -- The pause after an attempt, as a multiple of its wait.
+    shortest_pause CONSTANT int := 2;
+    longest_pause CONSTANT int := 6;
 
     start CONSTANT timestamptz := clock_timestamp();
     callers_setting CONSTANT text := current_setting('lock_timeout');
     callers_timeout CONSTANT interval := nullif(callers_setting::interval, '0');
-
-    -- We must give up before a writer looks for a deadlock, and is its victim.
-    wait CONSTANT interval := least(CASE WHEN hurried THEN hurried_wait ELSE patient_wait END,
-                                    current_setting('deadlock_timeout')::interval / 2, callers_timeout);
-    attempts int := 0;
+    attempt int := 0;
+    wait interval;
     deadline timestamptz;
     wanted record;
     awaited regclass;
     first_relations regclass[] := '{}';
 BEGIN
     LOOP
-        attempts := attempts + 1;
+        -- Waits go 25, 50, 25, 100, 25, 50, 25, 200 and so on.  A long one outlasts longer
+        -- transactions.  But if a writer holds one of the locks and waits for us on
+        -- another, no wait helps, and only many attempts find a moment without one.
+        attempt := attempt + 1;
+        wait := shortest_wait * gcd(attempt, longest_multiple);
+
+        -- We must give up before a writer looks for a deadlock, and is its victim.
+        wait := least(wait, current_setting('deadlock_timeout')::interval / 2);
         BEGIN
             IF NOT hurried THEN
                 PERFORM muid._wait_for_maintenance(relation)
@@ -703,12 +709,11 @@ BEGIN
             RETURN QUERY EXECUTE change;
             EXIT;
         EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
-            IF hurried AND attempts = hurried_attempts OR clock_timestamp() - start >= callers_timeout THEN
+            IF hurried AND attempt = hurried_attempts OR clock_timestamp() - start >= callers_timeout THEN
                 RAISE;
             ELSIF NOT hurried THEN
-                -- From half the pause to all of it: two calls that wait for each other must come to meet.
-                PERFORM pg_sleep_for(pause * (1 + muid._draw() / 65536000.0) / 2);
-                pause := least(pause * 2, longest_pause);
+                -- At random, since two calls that wait for each other must come to meet.
+                PERFORM pg_sleep_for(wait * (shortest_pause + muid._draw() % (longest_pause - shortest_pause + 1)));
                 IF muid._is_waited_for() THEN
                     RAISE;
                 END IF;

@@ -131,6 +131,15 @@ END $$;
 SELECT unused($$SELECT id FROM windows JOIN log ON muid_time(id) BETWEEN t AND t + '1 hour'$$),
        unused($$SELECT id FROM windows JOIN log ON muid_time(id) = t$$);
 
+-- No path keeps an order by an id that is not in the output.
+CREATE TABLE sorted (id muid PRIMARY KEY, n int, created timestamptz) PARTITION BY RANGE (id);
+SELECT count(*) FROM muid_add_partitions('sorted', '2026-01-01', '2026-03-01', '1 month');
+INSERT INTO sorted SELECT nth(n * 100), n % 100, muid_time(nth(n * 100)) FROM generate_series(1, 30000) n;
+ANALYZE sorted;
+SELECT created, n FROM sorted
+WHERE muid_time(id) = created AND muid_time(id) BETWEEN '2026-01-20' AND '2026-01-20 01:00' ORDER BY created, n \g /dev/null
+\echo :ROW_COUNT
+
 -- What was built on muid_time(id) is still used, and so is the key beside it.
 CREATE INDEX on_time ON by_block (muid_time(id));
 CREATE INDEX early_tenants ON events (tenant) WHERE muid_time(id) < '2026-06-01';
@@ -226,10 +235,6 @@ INSERT INTO settings VALUES ('date', '2026-01-02'), ('name', 'none');
 ANALYZE settings;
 SELECT count(id) FROM settings LEFT JOIN log
 ON muid_time(id) >= CASE WHEN kind = 'date' THEN value::timestamptz END AND muid_time(id) < '2026-01-03';
-
--- No path keeps an order by an id that is not in the output.
-SELECT count(*) FROM (SELECT created FROM log WHERE muid_time(id) = created
-                      AND muid_time(id) BETWEEN '2026-01-20' AND '2026-01-20 01:00' ORDER BY created, tableoid) s;
 
 SET client_min_messages = warning;
 DROP SCHEMA planning CASCADE;

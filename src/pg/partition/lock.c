@@ -21,22 +21,24 @@
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "storage/proc.h"
-#include "utils/fmgrprotos.h"
+#include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/timestamp.h"
 
 #include "pg/partition/partition.h"
 
 /*
- * In milliseconds.  A writer can wait for one patient attempt and then for all
- * hurried ones, which together must stay well below a second.
+ * In milliseconds.  A writer can wait for the longest attempt of one change and
+ * then for all those of a hurried one, which is 675 and well below a second.
  */
-#define PATIENT_WAIT 400
-#define HURRIED_WAIT 150
-#define HURRIED_ATTEMPTS 2
+#define SHORTEST_WAIT 25
+#define LONGEST_WAIT 400
+#define HURRIED_ATTEMPTS 6
 #define UNFORESEEN_WAIT 50 /* for each lock that is not in our list */
-#define FIRST_PAUSE 250
-#define LONGEST_PAUSE 2000
+
+/* The pause after an attempt, as a multiple of its wait. */
+#define SHORTEST_PAUSE 2
+#define LONGEST_PAUSE 6
 
 #define MILLISECONDS_PER_SECOND 1000.0
 
@@ -50,6 +52,7 @@ typedef struct Attempt
 {
 	List *locks;
 	bool hurried;
+	int number; /* from 1 */
 	MuidAction action;
 	void *argument;
 	WantedLock *awaited; /* the lock that was being waited for, if any */
@@ -216,24 +219,38 @@ wait_for_maintenance(List *locks)
 static void
 set_lock_timeout(long milliseconds)
 {
+	char value[MAXINT8LEN + 1];
+
 	/* 0 would mean for ever. */
-	set_config_option("lock_timeout", psprintf("%ld", Max(milliseconds, 1)),
-					  PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
-					  false);
+	snprintf(value, sizeof(value), "%ld", Max(milliseconds, 1));
+	set_config_option("lock_timeout", value, PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
+}
+
+/*
+ * Waits go 25, 50, 25, 100, 25, 50, 25, 200 and so on.  A long one outlasts longer
+ * transactions.  But if a writer holds one of the locks and waits for us on
+ * another, no wait helps, and only many attempts find a moment without one.
+ */
+static int
+wait_of(const Attempt *attempt)
+{
+	int wait = SHORTEST_WAIT;
+
+	for (int number = attempt->number; number % 2 == 0 && wait < LONGEST_WAIT;
+		 number /= 2)
+		wait *= 2;
+
+	/* We must give up before a writer looks for a deadlock, and is its victim. */
+	return Min(wait, DeadlockTimeout / 2);
 }
 
 static void
 take_locks(Attempt *attempt)
 {
-	int wait = attempt->hurried ? HURRIED_WAIT : PATIENT_WAIT;
-	TimestampTz deadline;
+	TimestampTz deadline =
+		TimestampTzPlusMilliseconds(GetCurrentTimestamp(), wait_of(attempt));
 	ListCell *cell;
-
-	/* We must give up before a writer looks for a deadlock, and is its victim. */
-	wait = Min(wait, DeadlockTimeout / 2);
-	if (LockTimeout > 0)
-		wait = Min(wait, LockTimeout);
-	deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), wait);
 
 	foreach(cell, attempt->locks)
 	{
@@ -284,18 +301,18 @@ is_waited_for(void)
 
 /* Lets the writers through.  Returns whether another attempt is to follow. */
 static bool
-pause_before_retry(TimestampTz start, int *pause)
+pause_before_retry(const Attempt *attempt, TimestampTz start)
 {
-	/* Two calls that wait for each other must come to meet. */
-	double milliseconds =
-		*pause * (1 + pg_prng_double(&pg_global_prng_state)) / 2;
+	/* At random, since two calls that wait for each other must come to meet. */
+	int64 pause = wait_of(attempt) *
+				  (int64) pg_prng_uint64_range(&pg_global_prng_state,
+											   SHORTEST_PAUSE, LONGEST_PAUSE);
 
 	if (LockTimeout > 0 &&
 		TimestampDifferenceExceeds(start, GetCurrentTimestamp(), LockTimeout))
 		return false;
-	DirectFunctionCall1(pg_sleep,
-						Float8GetDatum(milliseconds / MILLISECONDS_PER_SECOND));
-	*pause = Min(*pause * 2, LONGEST_PAUSE);
+	DirectFunctionCall1(pg_sleep, Float8GetDatum((double) pause /
+												 MILLISECONDS_PER_SECOND));
 	return !is_waited_for();
 }
 
@@ -320,22 +337,25 @@ take_awaited_first(Attempt *attempt)
 ErrorData *
 muid_run_with_locks(List *locks, bool hurried, MuidAction action, void *argument)
 {
-	Attempt attempt = {locks, hurried, action, argument, NULL};
+	Attempt attempt = {.locks = locks,
+					   .hurried = hurried,
+					   .number = 1,
+					   .action = action,
+					   .argument = argument};
 	TimestampTz start = GetCurrentTimestamp();
-	int pause = FIRST_PAUSE;
 	ErrorData *error;
 
-	for (int attempts = 1;
-		 (error = muid_try(run_attempt, &attempt, MUID_KEEP)) != NULL;
-		 attempts++)
+	while ((error = muid_try(run_attempt, &attempt, MUID_KEEP)) != NULL)
 	{
 		if (!muid_is_lock_failure(error))
 			ReThrowError(error);
-		if (hurried ? attempts == HURRIED_ATTEMPTS
-					: !pause_before_retry(start, &pause))
+		if (hurried && attempt.number == HURRIED_ATTEMPTS)
+			return error;
+		if (!hurried && !pause_before_retry(&attempt, start))
 			return error;
 		FreeErrorData(error);
 		take_awaited_first(&attempt);
+		attempt.number++;
 	}
 	if (blocks_writers(attempt.locks))
 		blocking_transaction = GetTopFullTransactionId();
