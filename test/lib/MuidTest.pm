@@ -18,7 +18,7 @@ use Time::HiRes qw(usleep);
 our @EXPORT = qw(
   $source $release @editions $edition $libfaketime new_node new_icu_node add_edition start_muid node_profile new_standby sql sql_error start_psql start_pgbench
   need_faketime set_clock start_node restart_node adopt_postmaster wait_until wait_for log_count
-  need_release copy_postgres install_muid run_regress doc_blocks doc_sql
+  need_release copy_postgres make_install install_muid run_regress doc_blocks doc_sql
 );
 our $source = abs_path(dirname(__FILE__) . '/../..');
 our @editions = qw(extension sql);
@@ -245,7 +245,15 @@ sub copy_postgres
 	return $copy =~ s{/bin/pg_config\n}{}r;
 }
 
-# "make install" into such a copy, of a commit or else of the working tree.
+# "make install" into such a copy, from a folder with the source.
+sub make_install
+{
+	my ($installation, $build) = @_;
+	delete local $ENV{MAKEFLAGS};
+	return system_or_bail('make', '-s', '-C', $build, "PG_CONFIG=$installation/bin/pg_config", 'with_llvm=no', 'install');
+}
+
+# The same, of a commit or else of the working tree.
 sub install_muid
 {
 	my ($installation, $commit) = @_;
@@ -254,9 +262,8 @@ sub install_muid
 	  $commit
 	  ? ('git', '-C', $source, 'archive', $commit)
 	  : ('tar', '-C', $source, '--exclude=*.o', '-cf', q(-), 'Makefile', 'src', 'portable', map { s{.*/}{}r } glob "'$source'/muid{.control,--*}");
-	delete local $ENV{MAKEFLAGS};
 	IPC::Run::run(\@archive, q(|), [ 'tar', '-C', $build, '-xf', q(-) ]) or croak 'could not copy the source';
-	system_or_bail('make', '-s', '-C', $build, "PG_CONFIG=$installation/bin/pg_config", 'with_llvm=no', 'install');
+	make_install($installation, $build);
 	return $build;
 }
 

@@ -110,7 +110,7 @@ sub definition
 	sql($node, "SET ROLE owner; $statement");
 	my ($dump) = PostgreSQL::Test::Utils::run_command([ 'pg_dump', '--binary-upgrade', '--schema-only', '-t', 'log*', $node->connstr('postgres') ]);
 	sql($node, 'ALTER TABLE log DETACH PARTITION log_2000_01; DROP TABLE log_2000_01');
-	return [ grep { !/^\\|::pg_catalog[.]oid|relfrozenxid|WHERE oid = / } split /\n/, $dump ];
+	return [ grep { !/^\\|::pg_catalog[.](?:oid|pg_lsn)|relfrozenxid|WHERE oid = / } split /\n/, $dump ];
 }
 my $plain = definition(q{CREATE TABLE log_2000_01 PARTITION OF log FOR VALUES FROM (muid_min('2000-01-01')) TO (muid_min('2100-01-01'))});
 like("@{$plain}", qr/elsewhere.*CREATE TABLE public.log_2000_01/, 'the dump has the partition');

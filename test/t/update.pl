@@ -34,7 +34,7 @@ for my $name (qw(on_demand preloaded))
 	$old_session{$name}->query_safe('SELECT gen_muid()');
 }
 
-install_muid($installation);
+my $new_source = install_muid($installation);
 
 # Every member of the extension, with its privileges, as pg_upgrade sees them.
 sub definition
@@ -90,7 +90,7 @@ for my $name (sort keys %node)
 # A further "make install" can leave a backend with two builds of this release.
 my $recent = $node{on_demand}->background_psql('postgres');
 $recent->query_safe('SELECT gen_muid()');
-install_muid($installation);
+make_install($installation, $new_source);
 for my $session ($recent, values %old_session)
 {
 	like($session->query_safe(q{EXPLAIN SELECT FROM ids WHERE muid_time(id) = now()}), qr/Index Cond/, 'a backend outlives another installation');
