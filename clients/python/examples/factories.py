@@ -1,11 +1,17 @@
 from orm import Order
-from polyfactory import BaseFactory
+from pydantic import BaseModel
 
-from pgmuid import generate
-from pgmuid.polyfactory import SQLAlchemyFactory
+from pgmuid.polyfactory.pydantic import ModelFactory
+from pgmuid.polyfactory.sqlalchemy import SQLAlchemyFactory
 from pgmuid.pydantic import Muid
 
-BaseFactory.add_provider(Muid, generate)  # for Pydantic's models
+
+class Refund(BaseModel):
+    order: Muid
+
+
+class RefundFactory(ModelFactory[Refund]):  # for Pydantic's and SQLModel's models
+    pass
 
 
 class OrderFactory(SQLAlchemyFactory[Order]):  # for SQLAlchemy's and SQLModel's tables

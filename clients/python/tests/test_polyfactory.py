@@ -1,14 +1,13 @@
-from factories import OrderFactory
-from polyfactory import BaseFactory
-from polyfactory.factories.pydantic_factory import ModelFactory
-from pydantic import BaseModel
+from factories import OrderFactory, Refund, RefundFactory
+from pydantic import BaseModel, Field
 from sqlalchemy import ARRAY, ForeignKey
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 from with_sqlmodel import Hero
 
 import pgmuid
-from pgmuid import sqlalchemy, sqlmodel
-from pgmuid.polyfactory import SQLAlchemyFactory
+from pgmuid import sqlalchemy
+from pgmuid.polyfactory.pydantic import ModelFactory
+from pgmuid.polyfactory.sqlalchemy import SQLAlchemyFactory
 from pgmuid.pydantic import Muid
 
 
@@ -17,10 +16,14 @@ def test_pydantic():
         id: Muid
         previous: Muid | None
         items: list[Muid]
+        refunds: dict[Muid, Refund]
+        some: list[Muid] | None = Field(min_length=2)
+        code: str = Field(pattern="^x$")
 
     factory = ModelFactory.create_factory(Basket, __allow_none_optionals__=False)
     basket = factory.build()
     assert all(map(pgmuid.is_valid, (basket.id, basket.previous, basket.items[0])))
+    assert pgmuid.is_valid(RefundFactory.build().order)
 
 
 def test_sqlalchemy():
@@ -46,7 +49,6 @@ def test_related_models_and_arrays():
 
 
 def test_sqlmodel():
-    BaseFactory.add_provider(sqlmodel.Muid, pgmuid.generate)
     for base in (SQLAlchemyFactory, ModelFactory):
         hero = base.create_factory(Hero, __allow_none_optionals__=False).build()
         assert pgmuid.is_valid(hero.id) and pgmuid.is_valid(hero.team_id)

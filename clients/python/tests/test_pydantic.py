@@ -4,8 +4,11 @@ import runpy
 import pytest
 from conftest import EXAMPLES
 from pydantic import ValidationError
+from sqlalchemy import String
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 import pgmuid
+from pgmuid.pydantic import Muid
 
 
 def test_model():
@@ -20,3 +23,15 @@ def test_model():
         schema = model.model_json_schema(mode=mode)["properties"]["customer"]
         assert schema["type"] == "string" and re.search(schema["pattern"], order.id)
         assert not re.search(schema["pattern"], order.id + "0")
+
+
+def test_other_tools_take_the_type_for_a_str():
+    class Base(DeclarativeBase):
+        pass
+
+    class Item(Base):
+        __tablename__ = "items"
+        id: Mapped[Muid] = mapped_column(primary_key=True)
+
+    assert isinstance(Item.__table__.c.id.type, String)
+    assert type(Muid("A2kXZ3W14Yc8Pl20")) is str

@@ -2,35 +2,38 @@
 
 import sys
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any
 
-from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
-from pydantic_core import CoreSchema, core_schema
+from pydantic import AfterValidator, GetCoreSchemaHandler, WithJsonSchema
+from pydantic_core import CoreSchema
 
 from . import parse
 from ._schema import EXAMPLE, json_schema
 
 __all__ = ["Muid"]
 
-if TYPE_CHECKING:
-    Muid = str
-else:
-    # Pydantic takes an Annotated[str, ...] apart, which would leave other tools
-    # nothing to tell an id by.
-    class Muid(str):
-        """An id.  The values of such a field are plain strings."""
 
-        @classmethod
-        def __get_pydantic_core_schema__(
-            cls, source: Any, handler: GetCoreSchemaHandler
-        ) -> CoreSchema:
-            # That adapter warns of a table that would store this type as VARCHAR.
-            if "sqlmodel" in sys.modules:
-                import_module("pgmuid.sqlmodel")
-            return core_schema.no_info_after_validator_function(parse, handler(str))
+class _Mark:
+    """Lets our adapters for SQLModel and polyfactory tell an id from any other str."""
 
-        @classmethod
-        def __get_pydantic_json_schema__(
-            cls, schema: CoreSchema, handler: GetJsonSchemaHandler
-        ) -> dict[str, Any]:
-            return {**json_schema(), "examples": [EXAMPLE]}
+    # polyfactory keeps only those attributes of an annotation that name constraints.
+    pattern: str = json_schema()["pattern"]
+
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        # That adapter warns of a table that would store this type as VARCHAR.
+        if "sqlmodel" in sys.modules:
+            import_module("pgmuid.sqlmodel")
+        return handler(source)
+
+
+MARK = _Mark()
+
+# Not a subclass of str, which tools such as SQLAlchemy's Mapped[] would refuse.
+Muid = Annotated[
+    str,
+    AfterValidator(parse),
+    WithJsonSchema({**json_schema(), "examples": [EXAMPLE]}),
+    MARK,
+]

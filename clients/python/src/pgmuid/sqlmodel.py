@@ -1,26 +1,24 @@
 """A type for SQLModel: a str that must be an id, and a muid column in a table."""
 
 import warnings
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Annotated, Any, get_args
 
 from sqlalchemy import Column, event
 from sqlalchemy.orm import Mapper
 from sqlmodel import AutoString, SQLModel
 
+from .pydantic import MARK
 from .pydantic import Muid as _PydanticMuid
 from .sqlalchemy import Muid as _ColumnType
 
 __all__ = ["Muid"]
 
-if TYPE_CHECKING:
-    Muid = str
-else:
+_WANTS_COLUMN = object()
 
-    class Muid(_PydanticMuid):
-        """An id.  The values of such a field are plain strings."""
+Muid = Annotated[_PydanticMuid, _WANTS_COLUMN]
 
 
-def _mentions(annotation: Any, wanted: type) -> bool:
+def _mentions(annotation: Any, wanted: object) -> bool:
     """Look through Optional and Annotated too."""
     parts = get_args(annotation)
     return annotation is wanted or any(_mentions(part, wanted) for part in parts)
@@ -35,9 +33,10 @@ def _set_column_types(mapper: Mapper[Any], model: type) -> None:
         column = vars(model).get(name)
         if not isinstance(column, Column) or type(column.type) is not AutoString:
             continue
-        if _mentions(field.annotation, Muid):
+        annotation = field.rebuild_annotation()
+        if _mentions(annotation, _WANTS_COLUMN):
             column.type = _ColumnType()
-        elif _mentions(field.annotation, _PydanticMuid):
+        elif _mentions(annotation, MARK):
             # Its table may exist already, so the type is not ours to change.
             warnings.warn(
                 f"{model.__name__}.{name} is stored as VARCHAR. For a muid column, "

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 from polyfactory.factories import sqlalchemy_factory
 
-from . import generate
-from .sqlalchemy import Muid
+from .. import generate
+from ..sqlalchemy import Muid
 
 __all__ = ["SQLAlchemyFactory"]
 
