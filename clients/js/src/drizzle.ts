@@ -15,8 +15,13 @@ function toDriver(value: string): string {
   return parse(value);
 }
 
+/** Drizzle splits a muid[] itself, and leaves a null in it as this word. */
+function fromDriver(value: string): string {
+  return value === 'NULL' ? (null as never) : value;
+}
+
 /** A muid column. Values are checked before they are sent. */
-export const muid: MuidColumn = customType<Values>({ dataType: () => 'muid', toDriver });
+export const muid: MuidColumn = customType<Values>({ dataType: () => 'muid', toDriver, fromDriver });
 
 /** The database's generator, for .default(). */
 export const genMuid = sql`gen_muid()`;

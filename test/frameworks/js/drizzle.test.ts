@@ -58,6 +58,15 @@ test('Drizzle: a placeholder takes an id or null', async () => {
   await assert.rejects(async () => insert.execute({ target: TYPO }), { name: 'InvalidMuid' });
 });
 
+test('Drizzle: a null in an array, and arrays in raw SQL', async () => {
+  await client.query('CREATE TABLE lists (ids muid[])');
+  const lists = pgTable('lists', { ids: muid().array() });
+  const ids = [generate(), null as never];
+  assert.deepEqual(await db.insert(lists).values({ ids }).returning(), [{ ids }]);
+  assert.deepEqual(await db.select({ ids: sql`ids`.mapWith(lists.ids) }).from(lists), [{ ids }]);
+  assert.deepEqual((await db.execute(sql`SELECT ids::text[] FROM lists`)).rows, [{ ids }]);
+});
+
 test('Drizzle: a bad id', async () => {
   await assert.rejects(async () => db.select().from(orders).where(eq(orders.id, TYPO)), { name: 'InvalidMuid' });
 });

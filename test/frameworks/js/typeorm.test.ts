@@ -48,6 +48,12 @@ test('TypeORM: bulk insert and queries', async (t) => {
   }
 });
 
+test('TypeORM: an array in raw SQL needs a cast', async () => {
+  const id = minAt(new Date());
+  const rows = await source.query('SELECT $1::muid[] AS plain, $1::muid[]::text[] AS as_text', [[id]]);
+  assert.deepEqual(rows, [{ plain: `{${id}}`, as_text: [id] }]);
+});
+
 test('TypeORM: a bad id', async () => {
   await assert.rejects(source.manager.findOneBy(Order, { id: TYPO }), { name: 'InvalidMuid' });
   await assert.rejects(source.manager.findBy(Order, { id: In([TYPO]) }), { name: 'InvalidMuid' });
