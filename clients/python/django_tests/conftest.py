@@ -42,6 +42,7 @@ settings.configure(
         "pgmuid.django",
         "rest_framework",
         "drf_spectacular",
+        "django_filters",
         "club",
     ],
     MIDDLEWARE=[
@@ -70,6 +71,9 @@ settings.configure(
     REST_FRAMEWORK={
         "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
         "DEFAULT_AUTHENTICATION_CLASSES": [],
+        "DEFAULT_FILTER_BACKENDS": [
+            "django_filters.rest_framework.DjangoFilterBackend"
+        ],
     },
     ROOT_URLCONF="club.urls",
     SECRET_KEY="test",

@@ -62,8 +62,10 @@ def test_openapi():
         for name in ("Team", "Ticket")
     )
     [in_path] = document["paths"]["/api/teams/{id}/"]["get"]["parameters"]
+    [in_query] = document["paths"]["/api/teams/"]["get"]["parameters"]
+    parameters = in_path["schema"], in_query["schema"]
     expected = ("integer", None) if KEY == "bigint" else ("string", ID_PATTERN)
-    for key in (team["id"], team["owner"], team["topics"]["items"], in_path["schema"]):
+    for key in (team["id"], team["owner"], team["topics"]["items"], *parameters):
         assert (key["type"], key.get("pattern")) == expected
     assert team["id"]["readOnly"] and ticket["previous"]["nullable"]
     assert ticket["event"]["pattern"] == ID_PATTERN

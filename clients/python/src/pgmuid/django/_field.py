@@ -23,7 +23,7 @@ def _validate(value: Any) -> str:
         raise ValidationError(str(error), code="invalid") from None
 
 
-class _FormField(forms.CharField):
+class FormField(forms.CharField):
     # The admin's search calls this alone, to learn whether a term can be an id.
     def to_python(self, value: Any) -> str | None:
         text = super().to_python(value)
@@ -95,7 +95,7 @@ class MuidField(_Field):
 
     def formfield(self, *args: Any, **kwargs: Any) -> forms.Field | None:
         if not args:
-            kwargs.setdefault("form_class", _FormField)
+            kwargs.setdefault("form_class", FormField)
         defaults = {"empty_value": None, "validators": [_validate]}
         return super().formfield(*args, **{**defaults, **kwargs})
 

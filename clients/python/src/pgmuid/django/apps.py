@@ -5,7 +5,7 @@ from importlib import import_module
 from django.apps import AppConfig, apps
 
 # Each has an adapter of the same name.
-_ADAPTED_APPS = ("rest_framework", "drf_spectacular")
+_ADAPTED_APPS = ("rest_framework", "drf_spectacular", "django_filters")
 
 
 class MuidConfig(AppConfig):
