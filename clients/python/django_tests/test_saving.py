@@ -60,6 +60,23 @@ def test_a_new_object_with_a_taken_key():
     assert Topic.objects.get().name == "forced"
 
 
+def test_a_derived_row_for_a_stored_one():
+    """The parent's key is taken, and only a raw save leaves the parent alone."""
+    team = Team.objects.create(name="a")
+    outcome = nullcontext() if KEY == "bigint" else pytest.raises(IntegrityError)
+    with outcome, transaction.atomic():
+        League(team_ptr=team, name="a").save()
+    League(team_ptr=team).save_base(raw=True)
+    assert League.objects.get(name="a").pk == Team.objects.get().pk == team.pk
+
+
+def test_a_given_key_in_a_derived_model():
+    """There, pk is the link to the parent, and Django overwrites it with an id."""
+    key, other = unused_key(), unused_key()
+    assert League.objects.create(id=key, name="a").pk == key
+    assert (League.objects.create(pk=other, name="b").pk == other) == (KEY != "python")
+
+
 def test_copying_a_row():
     topic = Topic.objects.create()
     first = topic.pk
