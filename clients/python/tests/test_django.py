@@ -126,6 +126,20 @@ def test_the_schema_of_the_extension(project, schema):
     connection.close()  # It knows the type that was rolled back.
 
 
+def test_arrays_after_a_migration_that_installs_muid_in_sql(project):
+    """Django's test runner goes on with the connection that ran the migrations."""
+    with transaction.atomic():
+        if os.environ["MUID_EDITION"] == "extension":
+            with connection.cursor() as cursor:
+                cursor.execute("DROP EXTENSION muid CASCADE; CREATE EXTENSION muid")
+        call_command("migrate")
+        with connection.cursor() as cursor:
+            row = cursor.execute("SELECT ARRAY[muid_min('epoch')]").fetchone()
+        transaction.set_rollback(True)
+    connection.close()  # It knows the type that was rolled back.
+    assert row == (["0000000000000Ezx"],)
+
+
 def test_arrays_with_psycopg2(project):
     script = """if True:
         import os, sys

@@ -4,7 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
+from django.db import connections
 from django.db.backends.signals import connection_created
+from django.db.models.signals import post_migrate
 from django.utils.timezone import get_default_timezone, make_naive
 
 from .. import generate, time_of
@@ -51,4 +53,12 @@ def _prepare(connection: Any, **kwargs: Any) -> None:
         register_type(connection)
 
 
+def _follow_migrations(using: str, **kwargs: Any) -> None:
+    """RunSQL can install the type too, and tests go on with the same connection."""
+    connection = connections[using]
+    if connection.vendor == "postgresql" and connection.connection is not None:
+        register_type(connection)
+
+
 connection_created.connect(_prepare)
+post_migrate.connect(_follow_migrations)
