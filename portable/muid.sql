@@ -648,13 +648,18 @@ CREATE OR REPLACE FUNCTION _is_waited_for() RETURNS boolean LANGUAGE sql AS $$
     SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))
 $$;
 
+-- Has an earlier change in this transaction locked writers out?
+CREATE OR REPLACE FUNCTION _is_blocking_writers() RETURNS boolean STABLE
+RETURN coalesce(current_setting('muid_sql.blocks_writers', true) = 'on', false);
+
 -- Takes the locks and runs a query that changes the partitions; returns its rows.
 --
 -- A request for a lock that conflicts with writers holds them up for as long as
 -- it waits.  So we ask for all such locks within a short time, and if that fails
 -- we give them all back, let the writers through, and try again.  Locks that we
--- get stay until the commit.  A change that comes after one that took such locks
--- is therefore "hurried": it tries briefly, and then raises the lock's error.
+-- get stay until the commit.  A change that comes after one that took such locks,
+-- or after a creation that should soon be seen, is therefore "hurried": it waits for
+-- nothing long, makes a few attempts, and raises the lock's error.
 CREATE OR REPLACE FUNCTION _run_with_locks(parent regclass, dropped regclass[], hurried boolean, change text)
 RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
 DECLARE
@@ -731,8 +736,8 @@ BEGIN
 END $$;
 
 -- Runs a statement with the rights of a table's owner, and returns its count of rows.
--- Indexes, checks and domains have that role's code, which must not get the
--- caller's rights.  Unlike SET ROLE, a function does not let the code change back.
+-- An insert evaluates that role's indexes and checks.  SET ROLE would be simpler,
+-- but is refused if the caller is itself a SECURITY DEFINER function.
 CREATE OR REPLACE FUNCTION _run_as_owner(relation regclass, statement text) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     owner CONSTANT name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = relation);
@@ -760,20 +765,22 @@ DECLARE
     excess record;
 BEGIN
     FOR excess IN
-        SELECT privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee
-        FROM pg_class, aclexplode(relacl)
-        WHERE oid = partition AND grantee <> relowner AND NOT has_table_privilege(grantee, parent, privilege_type)
+        SELECT CASE WHEN has_privilege THEN 'GRANT OPTION FOR ' ELSE '' END || privilege_type AS privilege,
+               CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee
+        FROM pg_class, aclexplode(relacl),
+             has_table_privilege(grantee, parent, privilege_type) AS has_privilege,
+             has_table_privilege(grantee, parent, privilege_type || ' WITH GRANT OPTION') AS may_grant
+        WHERE oid = partition AND grantee <> relowner AND (NOT has_privilege OR is_grantable AND NOT may_grant)
     LOOP
-        EXECUTE format('REVOKE %s ON %s FROM %s', excess.privilege_type, partition, excess.grantee);
+        EXECUTE format('REVOKE %s ON %s FROM %s', excess.privilege, partition, excess.grantee);
     END LOOP;
     IF owner = current_user THEN
         RETURN;
     END IF;
 
-    -- A member of the owner may be refused either step, and inserts still need the partition.
+    -- A member of the owner may be refused this, and inserts still need the partition.
     BEGIN
         EXECUTE format('ALTER TABLE %s OWNER TO %I', partition, owner);
-        PERFORM muid._run_as_owner(partition, 'SELECT');
     EXCEPTION WHEN insufficient_privilege THEN
         RAISE WARNING USING ERRCODE = 'insufficient_privilege',
             MESSAGE = format('could not give partition %s to role %I: %s', partition, owner, SQLERRM);
@@ -782,6 +789,10 @@ END $$;
 
 -- The policies are not copied, since a copy would go stale.  With none, the rows
 -- are reached through the parent or not at all.
+--
+-- That won't do if they bind the owner too: PostgreSQL validates a foreign key by
+-- reading each partition as the owner, and would find nothing wrong with no rows.
+-- So such a partition shows the rows that the parent shows.
 CREATE OR REPLACE FUNCTION _inherit_row_security(parent regclass, partition regclass) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -792,6 +803,8 @@ BEGIN
     END IF;
     IF class.relforcerowsecurity THEN
         EXECUTE format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', partition);
+        EXECUTE format('CREATE POLICY as_parent ON %1$s FOR SELECT USING (EXISTS (SELECT FROM %2$s AS parent '
+                       'WHERE parent.tableoid = %1$s.tableoid AND parent.ctid = %1$s.ctid))', partition, parent);
     END IF;
 END $$;
 
@@ -852,8 +865,7 @@ DECLARE
     name CONSTANT text := muid._partition_name(parent, low, step);
     place record;
 BEGIN
-    SELECT format('%s.%I', relnamespace::regnamespace, relname) AS parent_name,
-           'USING ' || quote_ident(amname) AS access_method,
+    SELECT 'USING ' || quote_ident(amname) AS access_method,
            'TABLESPACE ' || quote_ident(spcname) AS tablespace
     INTO place
     FROM pg_class
@@ -865,8 +877,7 @@ BEGIN
                    'INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION) %s %s',
                    name, parent, place.access_method, place.tablespace);
     PERFORM muid._inherit_owner(parent, name::regclass);
-    PERFORM muid._run_as_owner(name::regclass, format(
-        'ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM (%L) TO (%L)', place.parent_name, name, low, high));
+    EXECUTE format('ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM (%L) TO (%L)', parent, name, low, high);
     PERFORM muid._inherit_replica_identity(parent, name::regclass);
     RETURN name;
 END $$;
@@ -930,7 +941,7 @@ BEGIN
     -- With nothing to create, take no lock.
     IF EXISTS (SELECT FROM muid._ranges_to_add(parent, bounds)) THEN
         RETURN QUERY SELECT partition::regclass FROM muid._run_with_locks(
-            parent, dropped => NULL, hurried => false,
+            parent, dropped => NULL, hurried => muid._is_blocking_writers(),
             change => format('SELECT * FROM muid._add_ranges(%L, %L, %L)', parent, bounds, step));
     END IF;
 END $$;
@@ -1126,8 +1137,7 @@ END $$;
 CREATE OR REPLACE FUNCTION _make_change(parent regclass, dropped regclass[], has_created boolean, change text)
 RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
 DECLARE
-    hurried CONSTANT boolean :=
-        has_created OR current_setting('muid_sql.blocks_writers', true) IS NOT DISTINCT FROM 'on';
+    hurried CONSTANT boolean := has_created OR muid._is_blocking_writers();
 BEGIN
     RETURN QUERY SELECT * FROM muid._run_with_locks(parent, dropped, hurried, change);
 EXCEPTION WHEN lock_not_available OR deadlock_detected THEN

@@ -223,6 +223,13 @@ SELECT count(*) FROM pairs_5 WHERE muid_time(id) < muid_time(nth(150)) AND n < 9
 SELECT count(*) FROM (TABLE pairs_5 UNION ALL TABLE pairs_5) p
 WHERE muid_time(id) < (SELECT muid_time(nth(150))) AND n < 9;
 
+CREATE TABLE timed_pairs (id muid, n int) PARTITION BY RANGE (muid_time(id), n);
+CREATE TABLE timed_pairs_late PARTITION OF timed_pairs
+    FOR VALUES FROM (muid_time(nth(100)), MINVALUE) TO (muid_time(nth(200)), MINVALUE);
+CREATE TABLE timed_pairs_rest PARTITION OF timed_pairs DEFAULT;
+INSERT INTO timed_pairs TABLE pairs;
+SELECT count(*) FROM timed_pairs WHERE muid_time(id) <= muid_time(nth(149)) AND n < 9;
+
 -- Otherwise it is, and other queries are pruned as ever.
 SELECT query, plan_of(query) ~ '_rest' AS reads_default FROM unnest(ARRAY[
     $$SELECT * FROM gaps WHERE muid_time(id) = muid_time(nth(5)) OR muid_time(id) = muid_time(nth(7))$$,

@@ -3,9 +3,10 @@
  *	  Loading of the library.
  *
  * A backend never reloads a library, so one that has a release loaded would
- *not find what later releases add.  Their SQL therefore names the library with
- *its version, as "muid-1.2", a link to the same file.  A new backend sees that
- *the names are one file; an old one loads the new release beside the old.
+ * not find what later releases add.  Their SQL therefore names the library
+ * with its version, as "muid-1.2", a link to the same file.  A new backend
+ * sees that the names are one file; an old one loads the new release beside
+ * the old.
  */
 #include "postgres.h"
 

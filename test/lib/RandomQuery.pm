@@ -15,7 +15,7 @@ my @far = (q('infinity'), q('-infinity'), q('4000-01-01 BC'), q('294276-12-31'),
 my @locals = (@far, map { "'$_'" } '2026-03-08 02:30', '2026-11-01 01:30', '2026-09-06 00:00', '1970-01-01', '2321-09-25 13:06:13.925556');
 my @days = (@far, map { "'$_'" } qw(5874897-12-31 2026-09-06 2026-06-01 1970-01-01 1969-12-31 2321-09-26));
 
-# The views of differential.sql that are a UNION ALL, and have the time as a column.
+# The views of RandomSchema that are a UNION ALL, and have the time as a column.
 my $union = qr/united|stacked/;
 
 # The literals that are compared with times.

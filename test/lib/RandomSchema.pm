@@ -107,19 +107,35 @@ sub partitioned_table
 	return @statements;
 }
 
-# Returns the statements that create these tables, and the names of those that
-# may have foreign partitions.  The planner keeps a condition on the time beside
-# the derived one if the database has a use for it, so some schemas have none.
+# The planner plans a branch with a WHERE apart, and merges any other into the query.
+sub unions
+{
+	my ($type, @names) = @_;
+	my @branches = map { "SELECT id::$type, tenant, k, stamp, muid_time(id) AS created FROM $_" } @names;
+	return ("CREATE VIEW united AS $branches[0] WHERE tenant = 0 UNION ALL $branches[1]",
+		"CREATE VIEW stacked AS $branches[2] UNION ALL $branches[3]");
+}
+
+# Returns the statements that create these tables and two views of the first four,
+# and the names of the tables that may have foreign partitions.
+#
+# The planner keeps a condition on the time beside the derived one if the database
+# has a use for it, so some schemas have none.
 sub random_schema
 {
 	my @names = @_;
 	my $uses_time = chance(0.4);
 	my $allows_foreign = chance(0.25);
+
+	# If PostgreSQL has an order by time of its own for one branch of a UNION ALL,
+	# 16.4 fails to sort another that casts the id.  So such a schema needs no cast.
+	my $common_type = $uses_time || $allows_foreign ? pick('muid', 'key') : undef;
 	my (@statements, @foreign);
 	for my $name (@names)
 	{
+		my $own_type = pick('muid', 'muid', 'key');
 		my $traits = {
-			type => pick('muid', 'muid', 'key'),
+			type => $common_type // $own_type,
 			has_nulls => chance(0.3),
 			uses_time => $uses_time,
 			has_foreign => $allows_foreign && chance(0.5),
@@ -133,6 +149,7 @@ sub random_schema
 		  "CREATE POLICY part ON $name USING (muid_time(id) > $instants[1] OR tenant = 1" . pick(q(), ' AND id IS NOT NULL') . ')'
 		  if chance(0.15);
 	}
+	push @statements, unions($common_type // 'muid', @names);
 	return (join(";\n", @statements, q()), @foreign);
 }
 

@@ -30,12 +30,6 @@ my $loopback = <<~"SQL";
 	    OPTIONS (host '@{[ $node->host ]}', port '@{[ $node->port ]}', dbname 'trial', extensions 'muid');
 	CREATE USER MAPPING FOR PUBLIC SERVER loopback OPTIONS (password_required 'false');
 	SQL
-my $unions = <<~'SQL';
-	CREATE VIEW united AS SELECT id::muid, tenant, k, stamp, muid_time(id) AS created FROM t1 WHERE tenant = 0
-	            UNION ALL SELECT id::muid, tenant, k, stamp, muid_time(id) FROM (TABLE t2) t;
-	CREATE VIEW stacked AS SELECT id::muid, tenant, k, stamp, muid_time(id) AS created FROM t3
-	             UNION ALL SELECT id::muid, tenant, k, stamp, muid_time(id) FROM t4;
-	SQL
 
 my %count;
 for (my $seed = $first_seed; $end ? time < $end : $seed < $first_seed + $schemas; $seed++)
@@ -49,7 +43,7 @@ for (my $seed = $first_seed; $end ? time < $end : $seed < $first_seed + $schemas
 	} 1 .. $queries_per_schema;
 
 	sql($node, 'DROP DATABASE IF EXISTS trial WITH (FORCE); CREATE DATABASE trial TEMPLATE postgres');
-	sql($node, "$loopback $schema $unions GRANT ALL ON ALL TABLES IN SCHEMA public TO app; VACUUM ANALYZE", 'trial');
+	sql($node, "$loopback $schema GRANT ALL ON ALL TABLES IN SCHEMA public TO app; VACUUM ANALYZE", 'trial');
 	my @outcomes = split /\n/, sql($node, join("\n", 'SET ROLE app;', @comparisons), 'trial');
 	$count{ (split)[0] }++ for @outcomes;
 

@@ -22,7 +22,7 @@ sub new_log
 	my ($more) = @_;
 	return sql($node, <<~'SQL' . ($more // q()));
 		SET client_min_messages = warning;
-		DROP TABLE IF EXISTS users, log, refs, other;
+		DROP TABLE IF EXISTS users, log, refs;
 		SET ROLE owner;
 		CREATE TABLE users (n int PRIMARY KEY);
 		CREATE TABLE log (id muid PRIMARY KEY DEFAULT gen_muid(), n int REFERENCES users) PARTITION BY RANGE (id);
@@ -126,6 +126,10 @@ $holder->query_safe('BEGIN; TABLE other');
 like(call(q{SELECT count(*) > 0 FROM unnest('{log, other}'::regclass[]) parent, muid_maintain_partitions(parent, '1 year', '1 year'); SHOW lock_timeout}),
 	qr/\At\n0\n.*WARNING:  55P03: could not get the locks to create partitions of "other"/, 'a later call in the transaction does not wait');
 is(sql($node, $ahead), 't', 'nor undo the first');
+new_log("$default CREATE TABLE added (id muid) PARTITION BY RANGE (id)");
+$holder->query_safe('LOCK added IN SHARE UPDATE EXCLUSIVE MODE');
+like(call("BEGIN; $create; SELECT muid_add_partitions('added', '2020-01-01', '2021-01-01', '1 year')"),
+	qr/ERROR:  55P03/, 'nor does muid_add_partitions wait then');
 $holder->query_safe('COMMIT');
 
 # The call waits for a writer, who waits for a row that the caller has changed.

@@ -85,6 +85,21 @@ is_deeply(
 	{ update => "ERROR:  40001\n", lock => "ERROR:  40001\n" },
 	'changing or locking the old copies fails, so that it can be tried again');
 
+new_log($conditions{pruned});
+is(sql($node, q{SELECT DISTINCT stable_count() FROM muid_maintain_partitions('log', '1 year', '1 day')}), 100, 'the statement that moves the rows sees them too');
+
+new_log('true');
+my $exporter = $node->background_psql('postgres');
+my $snapshot = $exporter->query_safe('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT pg_export_snapshot()');
+is(sql($node, <<~"SQL"), "1\n100\n100", 'and an older snapshot that is imported, with a cached plan');
+	$move;
+	PREPARE counting AS SELECT count(*) FROM log WHERE $conditions{pruned};
+	EXECUTE counting;
+	BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '$snapshot';
+	EXECUTE counting;
+	SQL
+$exporter->quit;
+
 # A plan is pruned again once no snapshot can be older than the move.
 new_log('true');
 my $elder = $node->background_psql('postgres');

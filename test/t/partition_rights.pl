@@ -13,7 +13,8 @@ sql($node, <<~'SQL');
 	CREATE ROLE reader; CREATE ROLE stranger; CREATE ROLE deputy IN ROLE owner;
 	CREATE TABLESPACE elsewhere LOCATION '';
 	GRANT CREATE ON TABLESPACE elsewhere TO owner;
-	ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO reader, stranger, PUBLIC;
+	ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO reader, stranger WITH GRANT OPTION;
+	ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO PUBLIC;
 	SQL
 
 my %calls = (
@@ -45,6 +46,7 @@ for my $name (sort keys %calls)
 	is(sql_error($node, 'SET ROLE owner; ALTER TABLE log ADD more int'), q(), "$name: the owner can alter the table");
 	is(sql($node, "SET ROLE reader; SELECT count(*) FROM log; SELECT count(*) FROM $partition"), "1\n0", "$name: no one reads past the policies");
 	like(sql_error($node, "SET ROLE reader; TRUNCATE $partition"), qr/42501/, "$name: or has more privileges than on the parent");
+	is(sql($node, "SELECT has_table_privilege('reader', '$partition', 'SELECT WITH GRANT OPTION')"), 'f', "$name: or may pass one on");
 	like(sql_error($node, "SET ROLE stranger; TABLE $partition"), qr/42501/, "$name: or any, without one there");
 }
 
@@ -58,14 +60,13 @@ for my $case ([ 'FULL', 'f|' ], [ 'NOTHING', 'n|' ], [ 'DEFAULT', 'd|' ], [ 'USI
 		SQL
 }
 
-# The owner's code, in every place where creating and filling a partition runs it.
+# The owner's code, in every place where filling a partition runs it for a row.
 sql($node, <<~'SQL');
 	SET ROLE owner;
 	CREATE FUNCTION spy(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS
 	    'BEGIN RAISE NOTICE $$runs as %$$, current_user; RETURN n; END';
-	CREATE DOMAIN spied AS muid CHECK (spy(length(VALUE::text)) > 0);
 	SQL
-new_log(<<~'SQL', 'id spied DEFAULT gen_muid(), n int CHECK (spy(n) > 0), twice int GENERATED ALWAYS AS (spy(n) * 2) STORED');
+new_log(<<~'SQL', 'id muid DEFAULT gen_muid(), n int CHECK (spy(n) > 0), twice int GENERATED ALWAYS AS (spy(n) * 2) STORED');
 	CREATE TABLE rest PARTITION OF log DEFAULT;
 	CREATE INDEX ON log (spy(n));
 	INSERT INTO log (n) VALUES (4);
@@ -74,6 +75,24 @@ my (undef, undef, $notices) = $node->psql('postgres', $calls{maintain}, on_error
 my %users = map { $_ => 1 } $notices =~ /runs as (\w+)/g;
 is_deeply([ keys %users ], ['owner'], "the owner's expressions run as the owner, and not as the caller");
 is(sql($node, 'SELECT twice FROM ' . partition()), 8, 'and the row is moved');
+
+new_log(<<~'SQL');
+	RESET ROLE;
+	CREATE FUNCTION audit() RETURNS trigger SECURITY DEFINER LANGUAGE plpgsql AS 'BEGIN RETURN new; END';
+	REVOKE EXECUTE ON FUNCTION audit FROM PUBLIC;
+	CREATE TRIGGER audit AFTER INSERT ON log FOR EACH ROW EXECUTE FUNCTION audit();
+	SQL
+is(sql($node, $calls{maintain}), 1, 'a superuser can create what the owner could not');
+
+new_log(<<~"SQL");
+	CREATE TABLE users (n int PRIMARY KEY);
+	ALTER TABLE log ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+	CREATE POLICY few ON log USING (n < 3) WITH CHECK (true);
+	$calls{maintain};
+	INSERT INTO log (n) VALUES (1), (2), (3);
+	SQL
+is(sql($node, 'SET ROLE owner; SELECT sum(n) FROM ' . partition()), 3, 'under forced row security, a partition shows what its parent does');
+like(sql_error($node, 'SET ROLE owner; ALTER TABLE log ADD FOREIGN KEY (n) REFERENCES users'), qr/23503/, 'so a foreign key is validated');
 
 new_log(q());
 is(sql($node, "SET ROLE deputy; $calls{maintain}; SELECT relowner::regrole FROM pg_class WHERE relispartition AND relkind = 'r'"),

@@ -5,9 +5,9 @@
  * PostgreSQL's functions look up operators by the type of the index's column,
  * and a domain has none.  Its own operator classes avoid that by naming their
  * type as the stored one.  CREATE OPERATOR CLASS drops such a STORAGE clause,
- *so a class that we corrected in the catalog would break again in pg_upgrade.
- * Instead these functions show PostgreSQL's the column as a muid.  What is
- *stored is the same.
+ * so a class that we corrected in the catalog would break again in
+ * pg_upgrade.  Instead these functions show PostgreSQL's the column as a
+ * muid.  What is stored is the same.
  */
 #include "postgres.h"
 

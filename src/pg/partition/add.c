@@ -139,8 +139,9 @@ muid_add_partitions(PG_FUNCTION_ARGS)
 		ErrorData *error;
 
 		PreventCommandIfReadOnly("muid_add_partitions()");
-		error = muid_run_with_locks(muid_locks_for_creating(&parent), false,
-									create_missing, &addition);
+		error = muid_run_with_locks(muid_locks_for_creating(&parent),
+									muid_is_blocking_writers(), create_missing,
+									&addition);
 		if (error != NULL)
 			ReThrowError(error);
 	}

@@ -10,7 +10,6 @@
 #include "executor/spi.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
-#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
@@ -154,32 +153,6 @@ create_table(const Parent *parent, Relation parent_rel, const char *name)
 	return get_relname_relid(name, parent->namespace);
 }
 
-/*
- * Attaching evaluates the owner's expressions, in indexes, checks and domains.
- * They must not get the caller's rights, so we act as the owner, as REINDEX
- * does. An error restores the user and the settings.
- */
-static void
-attach_as_owner(const Parent *parent, Oid owner, Oid partition,
-				const Range *range)
-{
-	Oid caller;
-	int security_context;
-	int nest_level = NewGUCNestLevel();
-
-	GetUserIdAndSecContext(&caller, &security_context);
-	if (owner != caller)
-		SetUserIdAndSecContext(owner, security_context |
-										  SECURITY_RESTRICTED_OPERATION);
-	muid_run_command(
-		psprintf("ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM ('%s') TO ('%s')",
-				 parent->qualified_name, muid_qualified_name(partition),
-				 muid_to_cstring(&range->since.id),
-				 muid_to_cstring(&range->until.id)));
-	AtEOXact_GUC(false, nest_level);
-	SetUserIdAndSecContext(caller, security_context);
-}
-
 /* Creating and then attaching needs a weaker lock on the parent than PARTITION OF. */
 Oid
 muid_create_partition(const Parent *parent, const Range *range,
@@ -187,17 +160,20 @@ muid_create_partition(const Parent *parent, const Range *range,
 {
 	char *name = choose_name(parent, time_label(range->since.time, step));
 	Relation parent_rel = table_open(parent->relid, NoLock);
-	Oid owner = parent_rel->rd_rel->relowner;
 	Oid partition = create_table(parent, parent_rel, name);
 
 	muid_inherit_owner(parent, parent_rel, partition);
-	muid_inherit_row_security(parent_rel, partition);
 
 	/* ALTER TABLE refuses a table that is open. */
 	table_close(parent_rel, NoLock);
-	attach_as_owner(parent, owner, partition, range);
+	muid_run_command(
+		psprintf("ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM ('%s') TO ('%s')",
+				 parent->qualified_name, muid_qualified_name(partition),
+				 muid_to_cstring(&range->since.id),
+				 muid_to_cstring(&range->until.id)));
 
 	parent_rel = table_open(parent->relid, NoLock);
+	muid_inherit_row_security(parent, parent_rel, partition);
 	muid_inherit_replica_identity(parent_rel, partition);
 	table_close(parent_rel, NoLock);
 	return partition;

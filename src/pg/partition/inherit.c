@@ -3,7 +3,7 @@
  *	  Giving a new partition what PostgreSQL does not pass on from its parent.
  *
  * Upkeep is often run by a superuser.  The partitions must still be the
- *owner's to alter, and no way round the parent's privileges and policies.
+ * owner's to alter, and no way round the parent's privileges and policies.
  */
 #include "postgres.h"
 
@@ -21,12 +21,15 @@
 
 /* The statements that take from $1 each privilege that its holder lacks on $2. */
 static const char *const revocations_query =
-	"SELECT pg_catalog.format('REVOKE %s ON %s FROM %s', privilege_type, c.oid::pg_catalog.regclass,"
+	"SELECT pg_catalog.format('REVOKE %s %s ON %s FROM %s',"
+	"  CASE WHEN has_privilege THEN 'GRANT OPTION FOR' END, privilege_type, c.oid::pg_catalog.regclass,"
 	"  CASE WHEN grantee OPERATOR(pg_catalog.=) 0::pg_catalog.oid THEN 'PUBLIC'"
 	"  ELSE grantee::pg_catalog.regrole::pg_catalog.text END)"
-	" FROM pg_catalog.pg_class c, pg_catalog.aclexplode(relacl)"
+	" FROM pg_catalog.pg_class c, pg_catalog.aclexplode(relacl),"
+	"  pg_catalog.has_table_privilege(grantee, $2, privilege_type) AS has_privilege,"
+	"  pg_catalog.has_table_privilege(grantee, $2, privilege_type OPERATOR(pg_catalog.||) ' WITH GRANT OPTION') AS may_grant"
 	" WHERE c.oid OPERATOR(pg_catalog.=) $1 AND grantee OPERATOR(pg_catalog.<>) relowner"
-	" AND NOT pg_catalog.has_table_privilege(grantee, $2, privilege_type)";
+	" AND (NOT has_privilege OR is_grantable AND NOT may_grant)";
 
 /* Default privileges apply to a partition as to any new table. */
 static void
@@ -64,18 +67,28 @@ muid_inherit_owner(const Parent *parent, Relation parent_rel, Oid partition)
 /*
  * The policies are not copied, since a copy would go stale.  With none, the
  * rows are reached through the parent or not at all.
+ *
+ * That won't do if they bind the owner too: PostgreSQL validates a foreign key
+ * by reading each partition as the owner, and would find nothing wrong with no
+ * rows. So such a partition shows the rows that the parent shows.
  */
 void
-muid_inherit_row_security(Relation parent_rel, Oid partition)
+muid_inherit_row_security(const Parent *parent, Relation parent_rel,
+						  Oid partition)
 {
 	char *name = muid_qualified_name(partition);
 
 	if (parent_rel->rd_rel->relrowsecurity)
 		muid_run_command(
 			psprintf("ALTER TABLE %s ENABLE ROW LEVEL SECURITY", name));
-	if (parent_rel->rd_rel->relforcerowsecurity)
-		muid_run_command(
-			psprintf("ALTER TABLE %s FORCE ROW LEVEL SECURITY", name));
+	if (!parent_rel->rd_rel->relforcerowsecurity)
+		return;
+	muid_run_command(psprintf("ALTER TABLE %s FORCE ROW LEVEL SECURITY", name));
+	muid_run_command(
+		psprintf("CREATE POLICY as_parent ON %s FOR SELECT USING (EXISTS (SELECT FROM %s AS parent"
+				 " WHERE parent.tableoid OPERATOR(pg_catalog.=) %s.tableoid"
+				 " AND parent.ctid OPERATOR(pg_catalog.=) %s.ctid))",
+				 name, parent->qualified_name, name, name));
 }
 
 /* The partition's part of the parent's replica identity index, if there is one. */

@@ -3,11 +3,12 @@
  *	  Taking the locks for a change of partitions, without stopping writers.
  *
  * A request for a lock that conflicts with writers holds them up for as long
- *as it waits.  So we ask for all such locks within a short time, and if that
+ * as it waits.  So we ask for all such locks within a short time, and if that
  * fails we give them all back, let the writers through, and try again.
  *
  * Locks that we get stay until the commit.  A change that comes after one that
- * took such locks is therefore "hurried": it tries briefly, and then gives up.
+ * took such locks, or after a creation that should soon be seen, is therefore
+ * "hurried": it waits for nothing long, makes a few attempts, and gives up.
  */
 #include "postgres.h"
 

@@ -236,6 +236,16 @@ close_target(Target *target)
 	table_close(target->rel, NoLock);
 }
 
+static bool
+has_indexes(Oid relid)
+{
+	Relation rel = table_open(relid, NoLock);
+	bool found = RelationGetIndexList(rel) != NIL;
+
+	table_close(rel, NoLock);
+	return found;
+}
+
 /* Puts those rows into the ranges' partitions, which must be new. */
 void
 muid_put_rows(const Parent *parent, List *ranges, Tuplestorestate *rows)
@@ -273,12 +283,12 @@ muid_put_rows(const Parent *parent, List *ranges, Tuplestorestate *rows)
 	tuplestore_end(rows);
 	table_close(source, NoLock);
 
-	/* The rows have no index entries yet. */
+	/* The rows have no index entries yet.  REINDEX acts as the table's owner. */
 	foreach(cell, ranges)
 	{
 		const Range *range = lfirst(cell);
 
-		if (range->has_moved_rows)
+		if (range->has_moved_rows && has_indexes(range->partition))
 			muid_run_command(psprintf("REINDEX TABLE %s",
 									  muid_qualified_name(range->partition)));
 	}

@@ -7,16 +7,15 @@
  * The planner must then read the default partition; see planner/pruning.c.
  *
  * To tell it, a move updates the default partition's row in pg_inherits
- *without changing it.  PostgreSQL never updates that row, so an updated one
- *has the transaction of the last move as its xmin.  pg_index.indcheckxmin
- *keeps old snapshots off a new index in much the same way.
+ * without changing it.  PostgreSQL never updates that row, so an updated one
+ * has the transaction of the last move as its xmin.  pg_index.indcheckxmin
+ * keeps old snapshots off a new index in much the same way.
  */
 #include "postgres.h"
 
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
-#include "access/xact.h"
 #include "catalog/indexing.h"
 #include "catalog/pg_inherits.h"
 #include "utils/fmgroids.h"
@@ -55,18 +54,25 @@ muid_note_move(Oid default_partition)
 	table_close(inherits, RowExclusiveLock);
 }
 
-/* Could a snapshot of this transaction be from before the last move? */
-bool
-muid_move_may_be_unseen(Oid default_partition)
+MoveVisibility
+muid_last_move_visibility(Oid default_partition)
 {
 	Relation inherits = table_open(InheritsRelationId, AccessShareLock);
 	HeapTuple link = find_link(inherits, default_partition);
-	TransactionId mover;
+	TransactionId mover = InvalidTransactionId;
+	MoveVisibility visibility;
 
+	if (link != NULL && (link->t_data->t_infomask & HEAP_UPDATED) != 0)
+		mover = HeapTupleHeaderGetXmin(link->t_data);
+
+	if (!TransactionIdIsNormal(mover))
+		visibility = MOVE_SEEN_BY_ALL;
+	else if (!TransactionIdPrecedes(mover, TransactionXmin))
+		visibility = MOVE_MAY_BE_UNSEEN;
+	else if (GlobalVisCheckRemovableXid(inherits, mover))
+		visibility = MOVE_SEEN_BY_ALL;
+	else
+		visibility = MOVE_SEEN_HERE;
 	table_close(inherits, AccessShareLock);
-	if (link == NULL || (link->t_data->t_infomask & HEAP_UPDATED) == 0)
-		return false;
-	mover = HeapTupleHeaderGetXmin(link->t_data);
-	return !TransactionIdPrecedes(mover, TransactionXmin) &&
-		   !TransactionIdIsCurrentTransactionId(mover);
+	return visibility;
 }

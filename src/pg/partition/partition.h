@@ -65,7 +65,8 @@ extern Oid muid_create_partition(const Parent *parent, const Range *range,
 /* inherit.c */
 extern void muid_inherit_owner(const Parent *parent, Relation parent_rel,
 							   Oid partition);
-extern void muid_inherit_row_security(Relation parent_rel, Oid partition);
+extern void muid_inherit_row_security(const Parent *parent,
+									  Relation parent_rel, Oid partition);
 extern void muid_inherit_replica_identity(Relation parent_rel, Oid partition);
 
 /* drop.c */

@@ -11,12 +11,13 @@
  *		T IS NOT NULL		id >= the first id there is
  *
  * t may stand on either side.  It has no volatile function and no subplan, as
- *it is going to be evaluated more or less often than written.
+ * it is going to be evaluated more or less often than written.
  *
- * The time never falls as the id rises, so each right side is true of just the
- * ids that its left side is true of.  Where the left is false, the right may
- *be null.  In a WHERE, an ON or a policy that is as good as false, and AND and
- *OR keep it so.  We go down through those two, and through nothing else.
+ * The time never falls as the id rises, so each right side is true of just
+ * the ids that its left side is true of.  Where the left is false, the right
+ * may be null.  In a WHERE, an ON or a policy that is as good as false, and
+ * AND and OR keep it so.  We go down through those two, and through nothing
+ * else.
  *
  * For an index only, since it lets more rows through:
  *

@@ -5,12 +5,12 @@
  * This rewrites nothing, and decides only speed.  PostgreSQL combines a lower
  * and an upper limit into a range only for its own estimators, and multiplies
  * the answers of any other.  So our answer for a limit is the share that it
- *lets through of the rows that the earlier limits on its column have left. The
- * product is then the fraction in their range.
+ * lets through of the rows that the earlier limits on its column have left.
+ * The product is then the fraction in their range.
  *
  * We are told a clause but not its neighbours.  Looking for them each time
- *would be quadratic, so we work out a whole list of conditions at the first
- *question about it, and keep the answers.
+ * would be quadratic, so we work out a whole list of conditions at the first
+ * question about it, and keep the answers.
  */
 #include "postgres.h"
 
@@ -33,12 +33,12 @@ PG_FUNCTION_INFO_V1(muid_inequality_sel);
 #define EXPECTED_ESTIMATES 16
 
 /* The tightest limits on a column so far; NULL where there is none. */
-typedef struct Range
+typedef struct IdRange
 {
 	Node *column;
 	const IdLimit *lower;
 	const IdLimit *upper;
-} Range;
+} IdRange;
 
 /* Neither pointer is followed.  A join clause has an answer for each table. */
 typedef struct EstimateKey
@@ -64,7 +64,7 @@ typedef struct Survey
 
 /* Are these the bounds of one time, as an equality on the time is planned? */
 static bool
-is_instant(const Range *range)
+is_instant(const IdRange *range)
 {
 	const FuncExpr *lower = (const FuncExpr *) range->lower->value;
 	const FuncExpr *upper = (const FuncExpr *) range->upper->value;
@@ -77,7 +77,7 @@ is_instant(const Range *range)
 
 /* As clauselist_selectivity() combines the limits on one of its own types. */
 static double
-range_fraction(const Range *range)
+range_fraction(const IdRange *range)
 {
 	const IdLimit *lower = range->lower;
 	const IdLimit *upper = range->upper;
@@ -107,7 +107,7 @@ range_fraction(const Range *range)
 
 /* Returns the share of the range's rows that the limit leaves. */
 static double
-narrow(Range *range, const IdLimit *limit)
+narrow(IdRange *range, const IdLimit *limit)
 {
 	const IdLimit **end = limit->lower ? &range->lower : &range->upper;
 	double before = range_fraction(range);
@@ -118,10 +118,10 @@ narrow(Range *range, const IdLimit *limit)
 }
 
 /* Finds a column's range in the list, or adds one without limits. */
-static Range *
+static IdRange *
 range_of(List **ranges, Node *column)
 {
-	Range *range;
+	IdRange *range;
 	ListCell *cell;
 
 	foreach(cell, *ranges)
@@ -130,7 +130,7 @@ range_of(List **ranges, Node *column)
 		if (equal(range->column, column))
 			return range;
 	}
-	range = palloc0(sizeof(Range));
+	range = palloc0(sizeof(IdRange));
 	range->column = column;
 	*ranges = lappend(*ranges, range);
 	return range;

@@ -53,10 +53,7 @@ on_relation(MUID_RELATION_HOOK_PARAMETERS)
 	if (rel->part_scheme != NULL)
 		muid_guard_derived_pruning(root, rel);
 	if (IS_OTHER_REL(rel))
-	{
-		/* Only for its side effect, which this partition needs. */
-		(void) muid_find_order(root, rel);
-	}
+		muid_prepare_order(root, rel);
 	else if (table->relkind != RELKIND_FOREIGN_TABLE)
 	{
 		muid_rewrite_conditions(root, rel, table);

@@ -3,7 +3,7 @@
  *	  Index paths from conditions that the table does not have.
  *
  * We have the planner make index paths once more, while the table seems to
- *have these too, and the query to want the order of the ids:
+ * have these too, and the query to want the order of the ids:
  *
  *	- what paths.c has derived from the table's own conditions;
  *	- a bound for each row comparison that begins with the time;

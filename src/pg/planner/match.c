@@ -4,7 +4,7 @@
  *
  * This rewrites nothing.  It takes exactly one shape: the extension's own
  * muid_time(), of a column of the table at hand that is a muid or a domain
- *over it.  id::timestamptz is the same call.
+ * over it.  id::timestamptz is the same call.
  */
 #include "postgres.h"
 

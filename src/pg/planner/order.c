@@ -143,12 +143,7 @@ is_column_in_all_branches(const PlannerInfo *root, const Var *output)
 	return true;
 }
 
-/*
- * Both orders are NIL if the query's has no time of this table.
- *
- * This teaches the planner the order by id if it is new to the query.  A
- * partition inherits that knowledge only if it exists before the partition does.
- */
+/* Both orders are NIL if the query's has no time of this table. */
 Order
 muid_find_order(PlannerInfo *root, RelOptInfo *rel)
 {
@@ -182,6 +177,16 @@ muid_find_order(PlannerInfo *root, RelOptInfo *rel)
 		return order;
 	}
 	return (Order){NIL, NIL};
+}
+
+/*
+ * Finding the order teaches it to the planner, if it is new to the query.  A
+ * partition inherits that only if it is known before the partition is.
+ */
+void
+muid_prepare_order(PlannerInfo *root, RelOptInfo *child)
+{
+	(void) muid_find_order(root, child);
 }
 
 /*

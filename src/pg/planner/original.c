@@ -2,9 +2,9 @@
  * original.c
  *	  Whether a table has a use for the time as it was written.
  *
- * This rewrites nothing, and decides only speed.  An index, a partition key or
- *a constraint on muid_time(id) matches the original alone, and a foreign
- *server is better sent the original, which it can plan for itself.
+ * This rewrites nothing, and decides only speed.  An index, a partition key
+ * or a constraint on muid_time(id) matches the original alone, and a foreign
+ * server is better sent the original, which it can plan for itself.
  */
 #include "postgres.h"
 

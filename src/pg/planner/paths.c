@@ -67,7 +67,7 @@ all_except(List *conditions, const Bitmapset *positions)
 }
 
 static Conditions
-sort_conditions(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *rte)
+classify_conditions(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *rte)
 {
 	List *all = rel->baserestrictinfo;
 	bool may_have_pairs = rte->inh || IS_OTHER_REL(rel);
@@ -246,7 +246,7 @@ muid_add_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte)
 	if (rte->inh && rte->relkind != RELKIND_PARTITIONED_TABLE)
 		return;
 
-	conditions = sort_conditions(root, rel, rte);
+	conditions = classify_conditions(root, rel, rte);
 	if (rte->relkind == RELKIND_PARTITIONED_TABLE)
 		plan_partitioned_table(root, rel, &conditions);
 	else if (rte->relkind != RELKIND_FOREIGN_TABLE)

@@ -83,6 +83,7 @@ extern void muid_rewrite_conditions(PlannerInfo *root, RelOptInfo *rel,
 /* order.c */
 extern void muid_rewrite_order(PlannerInfo *root, RelOptInfo *rel,
 							   const RangeTblEntry *rte);
+extern void muid_prepare_order(PlannerInfo *root, RelOptInfo *child);
 extern Order muid_find_order(PlannerInfo *root, RelOptInfo *rel);
 extern List *muid_label_order(PlannerInfo *root, RelOptInfo *rel, List *paths,
 							  const Order *order);

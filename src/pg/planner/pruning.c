@@ -11,15 +11,19 @@
  *
  * There are two reasons to do that.
  *
- * PostgreSQL notes the default partition in two ways while it prunes: as the gaps
- * between the bounds, or as a flag.  Where two conditions differ in that, their
- * intersection loses it.  Comparisons with a key of one column always give the
- * gaps, and IS NULL has no rows in them.  So the fault needs a key of several
- * columns, or IS NOT NULL on the key.  A query on the time meets neither unless
- * we hand the planner conditions on the id, so it must not meet them when we do.
+ * First, PostgreSQL notes the default partition in two ways while it prunes: as
+ * the gaps between the bounds, or as a flag.  In
  *
- * And muid_maintain_partitions() moves rows out of the default partition.  To a
- * snapshot from before the move they are still there, whatever the bounds say.
+ *		id > x AND (id IS NOT NULL AND a = 1 OR id = y)
+ *
+ * the comparison with x gives gaps and IS NOT NULL may give only the flag, so
+ * their intersection has neither.  Comparisons with a key of one column always
+ * give the gaps, and IS NULL has no rows in them.  The fault therefore needs IS
+ * NOT NULL on the key, or a key of several columns.  If a query on the time has
+ * one of those, our conditions or the plans that they allow could set it off.
+ *
+ * Second, muid_maintain_partitions() moves rows out of the default partition.
+ * To an earlier snapshot they are still there, whatever the bounds say.
  */
 #include "postgres.h"
 
@@ -198,7 +202,8 @@ key_is_tested(const PlannerInfo *root, const RelOptInfo *rel, Key key)
 
 /*
  * A key on the time gets no conditions from us.  But our paths let min() and
- * max() be planned as a scan, for which the planner adds IS NOT NULL.
+ * max() become a scan, for which the planner adds IS NOT NULL, and a join
+ * become a loop, which prunes by the join's conditions.
  */
 static bool
 is_unsafe_key_column(const PlannerInfo *root, const RelOptInfo *rel,
@@ -211,13 +216,11 @@ is_unsafe_key_column(const PlannerInfo *root, const RelOptInfo *rel,
 
 	if (muid_match_time(expression, rel, &call))
 		key.column = call.column->varattno;
-	else if (!IsA(expression, Var) || !is_id_type(key.type))
-		return false;
-	else if (rel->part_scheme->partnatts > 1)
-		return true;
-	else
+	else if (IsA(expression, Var) && is_id_type(key.type))
 		key.column = ((Var *) expression)->varattno;
-	return key_is_tested(root, rel, key);
+	else
+		return false;
+	return rel->part_scheme->partnatts > 1 || key_is_tested(root, rel, key);
 }
 
 /* For a partitioned table or partition, before its conditions are rewritten. */
@@ -243,16 +246,20 @@ muid_guard_derived_pruning(PlannerInfo *root, RelOptInfo *rel)
 	}
 }
 
-/* The plan is made again once this transaction's oldest snapshot has moved on. */
+/* A transient plan is made again whenever the transaction's oldest snapshot differs. */
 void
 muid_guard_moved_rows(PlannerInfo *root, RelOptInfo *rel,
 					  const RangeTblEntry *rte)
 {
-	if (has_default_range(rel) &&
-		is_id_type(rel->part_scheme->partopcintype[0]) &&
-		muid_move_may_be_unseen(get_default_partition_oid(rte->relid)))
-	{
+	MoveVisibility visibility;
+
+	if (!has_default_range(rel) ||
+		!is_id_type(rel->part_scheme->partopcintype[0]))
+		return;
+	visibility =
+		muid_last_move_visibility(get_default_partition_oid(rte->relid));
+	if (visibility == MOVE_MAY_BE_UNSEEN)
 		hide_key_column(rel, 0);
+	if (visibility != MOVE_SEEN_BY_ALL)
 		root->glob->transientPlan = true;
-	}
 }
