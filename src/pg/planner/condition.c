@@ -43,10 +43,25 @@
 #include "pg/muid.h"
 #include "pg/planner/planner.h"
 
+/* The usual case, and much quicker to see than by a check of privileges. */
+static bool
+has_default_privileges(Oid function)
+{
+	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+	bool is_default;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for function %u", function);
+	is_default = heap_attisnull(tuple, Anum_pg_proc_proacl, NULL);
+	ReleaseSysCache(tuple);
+	return is_default;
+}
+
 static bool
 may_call(PlannerInfo *root, Oid function)
 {
-	if (muid_may_execute(function, ACL_ID_PUBLIC))
+	if (has_default_privileges(function) ||
+		muid_may_execute(function, ACL_ID_PUBLIC))
 		return true;
 	root->glob->dependsOnRole = true;
 	return muid_may_execute(function, GetUserId());

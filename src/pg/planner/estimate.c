@@ -14,6 +14,7 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
@@ -30,7 +31,7 @@ PG_FUNCTION_INFO_V1(muid_inequality_sel);
 #define ROUNDING_ERROR 0.01
 #define TINY_FRACTION 1e-10
 
-#define EXPECTED_ESTIMATES 16
+#define EXPECTED_ESTIMATES 4
 
 /* The tightest limits on a column so far; NULL where there is none. */
 typedef struct IdRange
@@ -51,7 +52,21 @@ typedef struct Estimate
 {
 	EstimateKey key;
 	double share;
+	char status; /* for the hash table */
 } Estimate;
+
+/* Creating a dynahash table would add 2% to a short query. */
+#define SH_PREFIX estimates
+#define SH_ELEMENT_TYPE Estimate
+#define SH_KEY_TYPE EstimateKey
+#define SH_KEY key
+#define SH_HASH_KEY(table, key)                                               \
+	hash_bytes((const unsigned char *) &(key), sizeof(EstimateKey))
+#define SH_EQUAL(table, a, b) ((a).list == (b).list && (a).rel == (b).rel)
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
 
 /* A pass over a table's conditions. */
 typedef struct Survey
@@ -59,7 +74,7 @@ typedef struct Survey
 	PlannerInfo *root;
 	RelOptInfo *rel;
 	Oid family;
-	HTAB *estimates;
+	estimates_hash *estimates;
 } Survey;
 
 /* Are these the bounds of one time, as an equality on the time is planned? */
@@ -136,12 +151,19 @@ range_of(List **ranges, Node *column)
 	return range;
 }
 
-static Estimate *
-search_estimates(const Survey *survey, const List *list, HASHACTION action)
+static const Estimate *
+look_up(const Survey *survey, const List *list)
 {
-	EstimateKey key = {list, survey->rel};
+	return estimates_lookup(survey->estimates, (EstimateKey){list, survey->rel});
+}
 
-	return hash_search(survey->estimates, &key, action, NULL);
+static Estimate *
+enter(const Survey *survey, const List *list)
+{
+	bool found;
+
+	return estimates_insert(survey->estimates,
+							(EstimateKey){list, survey->rel}, &found);
 }
 
 /* "ranges" are those of the earlier clauses that this one is ANDed with. */
@@ -164,7 +186,7 @@ survey_clause(const Survey *survey, Node *clause, List **ranges)
 							 comparison->args, (int) survey->rel->relid, &limit))
 			return;
 		share = narrow(range_of(ranges, limit.column), &limit);
-		search_estimates(survey, comparison->args, HASH_ENTER)->share = share;
+		enter(survey, comparison->args)->share = share;
 	}
 	else if (IsA(clause, BoolExpr))
 	{
@@ -198,7 +220,7 @@ condition_lists(const PlannerInfo *root, const RelOptInfo *rel)
 static const Estimate *
 find_estimate(const Survey *survey, const List *args)
 {
-	const Estimate *estimate = search_estimates(survey, args, HASH_FIND);
+	const Estimate *estimate = look_up(survey, args);
 	ListCell *cell;
 
 	if (estimate != NULL)
@@ -209,35 +231,27 @@ find_estimate(const Survey *survey, const List *args)
 		List *ranges = NIL;
 		ListCell *clause;
 
-		if (conditions == NIL ||
-			search_estimates(survey, conditions, HASH_FIND) != NULL)
+		if (conditions == NIL || look_up(survey, conditions) != NULL)
 			continue;
-		(void) search_estimates(survey, conditions, HASH_ENTER);
+		(void) enter(survey, conditions);
 		foreach(clause, conditions)
 			survey_clause(survey, lfirst(clause), &ranges);
 
-		estimate = search_estimates(survey, args, HASH_FIND);
+		estimate = look_up(survey, args);
 		if (estimate != NULL)
 			break;
 	}
 	return estimate;
 }
 
-static HTAB *
+static estimates_hash *
 statement_estimates(const PlannerInfo *root)
 {
 	PlanningState *state = muid_planning_state(root);
 
 	if (state->estimates == NULL)
-	{
-		HASHCTL options = {.keysize = sizeof(EstimateKey),
-						   .entrysize = sizeof(Estimate),
-						   .hcxt = root->planner_cxt};
-
 		state->estimates =
-			hash_create("muid estimates", EXPECTED_ESTIMATES, &options,
-						HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-	}
+			estimates_create(root->planner_cxt, EXPECTED_ESTIMATES, NULL);
 	return state->estimates;
 }
 

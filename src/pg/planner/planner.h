@@ -18,7 +18,6 @@
 
 #include "lib/ilist.h"
 #include "nodes/pathnodes.h"
-#include "utils/hsearch.h"
 
 /* A call of muid_time() on a table's column. */
 typedef struct TimeCall
@@ -45,8 +44,8 @@ typedef struct Order
 /* What we remember while one statement is being planned. */
 typedef struct PlanningState
 {
-	List *timed_tables; /* for pruning.c */
-	HTAB *estimates;	/* for estimate.c */
+	List *timed_tables;				  /* for pruning.c */
+	struct estimates_hash *estimates; /* for estimate.c */
 
 	const PlannerGlobal *statement;
 	dlist_node link;
