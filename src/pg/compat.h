@@ -149,6 +149,13 @@ muid_late_shmem_struct(const char *name, Size size, void (*init)(void *))
 #define muid_register_tranche(id, name) LWLockRegisterTranche(id, name)
 #endif
 
+/* How a callback is told which system cache has changed. */
+#if PG_VERSION_NUM >= 190000
+#define MuidCacheId SysCacheIdentifier
+#else
+#define MuidCacheId int
+#endif
+
 /* The hook that is called once the planner has opened a table. */
 #if PG_VERSION_NUM >= 190000
 typedef build_simple_rel_hook_type MuidRelationHook;

@@ -60,19 +60,18 @@ muid_last_move_visibility(Oid default_partition)
 	Relation inherits = table_open(InheritsRelationId, AccessShareLock);
 	HeapTuple link = find_link(inherits, default_partition);
 	TransactionId mover = InvalidTransactionId;
-	MoveVisibility visibility;
+	MoveVisibility visibility = MOVE_SEEN_BY_ALL;
 
 	if (link != NULL && (link->t_data->t_infomask & HEAP_UPDATED) != 0)
 		mover = HeapTupleHeaderGetXmin(link->t_data);
 
-	if (!TransactionIdIsNormal(mover))
-		visibility = MOVE_SEEN_BY_ALL;
-	else if (!TransactionIdPrecedes(mover, TransactionXmin))
-		visibility = MOVE_MAY_BE_UNSEEN;
-	else if (GlobalVisCheckRemovableXid(inherits, mover))
-		visibility = MOVE_SEEN_BY_ALL;
-	else
-		visibility = MOVE_SEEN_HERE;
+	if (TransactionIdIsNormal(mover))
+	{
+		if (!TransactionIdPrecedes(mover, TransactionXmin))
+			visibility = MOVE_MAY_BE_UNSEEN;
+		else if (!GlobalVisCheckRemovableXid(inherits, mover))
+			visibility = MOVE_SEEN_HERE;
+	}
 	table_close(inherits, AccessShareLock);
 	return visibility;
 }

@@ -43,30 +43,6 @@
 #include "pg/muid.h"
 #include "pg/planner/planner.h"
 
-/* The usual case, and much quicker to see than by a check of privileges. */
-static bool
-has_default_privileges(Oid function)
-{
-	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
-	bool is_default;
-
-	if (!HeapTupleIsValid(tuple))
-		elog(ERROR, "cache lookup failed for function %u", function);
-	is_default = heap_attisnull(tuple, Anum_pg_proc_proacl, NULL);
-	ReleaseSysCache(tuple);
-	return is_default;
-}
-
-static bool
-may_call(PlannerInfo *root, Oid function)
-{
-	if (has_default_privileges(function) ||
-		muid_may_execute(function, ACL_ID_PUBLIC))
-		return true;
-	root->glob->dependsOnRole = true;
-	return muid_may_execute(function, GetUserId());
-}
-
 /*
  * The executor checks the functions in the plan, not those in the query.  The
  * user must neither be refused ours, nor get round a refusal of muid_time().
@@ -76,7 +52,7 @@ if_permitted(PlannerInfo *root, const TimeCall *call, List *derived)
 {
 	ListCell *cell;
 
-	if (!may_call(root, call->function))
+	if (!muid_may_call(root, call->function))
 		return NIL;
 	foreach(cell, derived)
 	{
@@ -84,11 +60,11 @@ if_permitted(PlannerInfo *root, const TimeCall *call, List *derived)
 
 		if (!is_opclause(lfirst(cell)))
 			continue;
-		if (!may_call(root, lfirst_node(OpExpr, cell)->opfuncid))
+		if (!muid_may_call(root, lfirst_node(OpExpr, cell)->opfuncid))
 			return NIL;
 		bound = get_rightop(lfirst(cell));
 		if (is_funcclause(bound) &&
-			!may_call(root, ((FuncExpr *) bound)->funcid))
+			!muid_may_call(root, ((FuncExpr *) bound)->funcid))
 			return NIL;
 	}
 	return derived;

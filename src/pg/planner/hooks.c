@@ -85,6 +85,7 @@ muid_install_planner(void)
 							 GUC_EXPLAIN, NULL, NULL, NULL);
 	*installed = &enable_time_planning;
 
+	muid_watch_functions();
 	prev_relation_hook = muid_relation_hook;
 	muid_relation_hook = on_relation;
 	prev_set_rel_pathlist_hook = set_rel_pathlist_hook;

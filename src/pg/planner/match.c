@@ -16,7 +16,6 @@
 #include "utils/typcache.h"
 
 #include "pg/compat.h"
-#include "pg/muid.h"
 #include "pg/planner/planner.h"
 
 typedef struct TimeSearch
@@ -24,21 +23,6 @@ typedef struct TimeSearch
 	const RelOptInfo *rel;
 	TimeCall *call;
 } TimeSearch;
-
-/*
- * Only a superuser can give a function a support function, so nobody can pass
- * theirs off as ours.  The other tests are for a superuser who has lent it out.
- */
-static bool
-is_muid_time(Oid function, Oid argument_type)
-{
-	Oid support = get_func_support(function);
-
-	return OidIsValid(support) &&
-		   strcmp(get_func_name(support), "muid_time_support") == 0 &&
-		   strcmp(get_func_name(function), "muid_time") == 0 &&
-		   argument_type == muid_type_in(get_func_namespace(support));
-}
 
 /* Every query passes through here, so the catalogs are consulted last. */
 bool
@@ -61,7 +45,7 @@ muid_match_time(Node *node, const RelOptInfo *rel, TimeCall *call)
 	if (column->varno != (int) rel->relid || column->varlevelsup != 0)
 		return false;
 	type = getBaseType(column->vartype);
-	if (!is_muid_time(func->funcid, type))
+	if (!muid_is_time_function(func->funcid, type))
 		return false;
 
 	/* A cast takes a domain as it is, but an operator does not. */

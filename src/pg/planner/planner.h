@@ -58,6 +58,11 @@ extern void muid_install_planner(void);
 /* state.c */
 extern PlanningState *muid_planning_state(const PlannerInfo *root);
 
+/* function.c */
+extern void muid_watch_functions(void);
+extern bool muid_is_time_function(Oid function, Oid argument_type);
+extern bool muid_may_call(PlannerInfo *root, Oid function);
+
 /* match.c */
 extern bool muid_match_time(Node *node, const RelOptInfo *rel, TimeCall *call);
 extern bool muid_find_time(Node *node, const RelOptInfo *rel, TimeCall *call);
