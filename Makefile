@@ -21,7 +21,11 @@ PG_CPPFLAGS = -I$(TOP)/src
 SCRIPTS_built = muid muid-migrate
 CLI_OBJS = $(call objects,cli)
 MIGRATE_OBJS = $(call objects,migrate)
-MIGRATE_SQL = $(patsubst %,$(TOP)/src/migrate/%.sql,job survey review prepare backfill switch locks)
+# In the order of loading: a file's views may use those of the files before it.
+MIGRATE_SQL = $(patsubst %,$(TOP)/src/migrate/sql/%.sql, \
+	session text model job options discover rewrite ids \
+	$(addprefix objects/,table column constraint index view policy trigger statistics publication function) \
+	review sync prepare switch finish release_1_1 backfill rows locks run report)
 EXTRA_CLEAN = $(CLI_OBJS) $(MIGRATE_OBJS) migrate_script.c test/core/test
 
 # Every file in sql/ is a test.  One named NAME_pgN needs PostgreSQL N or later.
@@ -49,9 +53,10 @@ muid: $(CLI_OBJS) $(call objects,core)
 
 $(MIGRATE_OBJS): override CPPFLAGS += -I$(includedir)
 
+# Question marks are escaped because two of them can begin a trigraph.
 migrate_script.c: $(MIGRATE_SQL)
 	{ echo 'extern const char migrate_script[]; const char migrate_script[] ='; \
-	  sed -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $^; echo ';'; } >$@
+	  sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $^; echo ';'; } >$@
 
 muid-migrate: $(MIGRATE_OBJS) migrate_script.c
 	$(CC) $(CFLAGS) $^ $(libpq) $(LDFLAGS) $(LDFLAGS_EX) -o $@

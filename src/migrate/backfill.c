@@ -64,7 +64,7 @@ report(Progress *progress, const Unit *unit, double block)
 
 /* Goes through a unit once.  Returns false if rows were locked, and left out. */
 static bool
-run_pass(const Options *options, const char *way, const Unit *unit,
+run_pass(const Options *options, const char *search, const Unit *unit,
 		 Progress *progress)
 {
 	uint64_t size = options->batch_size;
@@ -82,9 +82,9 @@ run_pass(const Options *options, const char *way, const Unit *unit,
 	{
 		double start = seconds_now();
 		PGresult *batch =
-			db_query("SELECT found_rows, updated, held_up, last, block "
+			db_query("SELECT found_rows, updated, held_up_writers, last_row, last_block "
 					 "FROM pg_temp.batch($1, $2, $3, $4)",
-					 PARAMS(unit->number, way, after, size_text));
+					 PARAMS(unit->number, search, after, size_text));
 		double took = seconds_now() - start;
 		double found = number_at(batch, 0, 0);
 		double updated = number_at(batch, 0, 1);
@@ -115,31 +115,33 @@ run_pass(const Options *options, const char *way, const Unit *unit,
 	return complete;
 }
 
-static void
-refuse_problems(const Unit *unit)
+/* Takes rows of the type bad_rows.  If there are any, prints them and fails. */
+void
+refuse_bad_rows(PGresult *groups)
 {
-	PGresult *problems =
-		db_query("SELECT * FROM pg_temp.problems($1)", PARAMS(unit->number));
+	int count = PQntuples(groups);
 
-	for (int i = 0; i < PQntuples(problems); i++)
-		say("%s", PQgetvalue(problems, i, 0));
-	if (PQntuples(problems) > 0)
-		fatal("%s has %s row(s) that can have no new id\n"
-			  "muid-migrate: hint: Correct or delete them, and run this command again.",
-			  unit->name, PQgetvalue(problems, 0, 1));
-	PQclear(problems);
+	for (int i = 0; i < count; i++)
+	{
+		say("%s", PQgetvalue(groups, i, 0));
+		say("muid-migrate: error: %s", PQgetvalue(groups, i, 1));
+		say("muid-migrate: hint: %s", PQgetvalue(groups, i, 2));
+	}
+	PQclear(groups);
+	if (count > 0)
+		exit_with_failure();
 }
 
 void
-backfill(const Options *options, const char *way)
+backfill(const Options *options, const char *search)
 {
 	/* Updating a row for its first column fills the others too. */
 	PGresult *units =
-		db_query("SELECT unit, format('%s.%I', rel, name), first_of_table::int * "
-				 "pg_relation_size(rel) / current_setting('block_size')::int "
-				 "FROM units ORDER BY unit",
+		db_query("SELECT unit_number, format('%s.%I', relation, name), is_first_of_table::int * "
+				 "pg_relation_size(relation) / current_setting('block_size')::int "
+				 "FROM backfill_unit ORDER BY unit_number",
 				 NO_PARAMS);
-	bool recent = strcmp(way, "recent") == 0;
+	bool recent = strcmp(search, "recent") == 0;
 	Progress progress = {0};
 
 	for (int i = 0; i < PQntuples(units); i++)
@@ -150,12 +152,12 @@ backfill(const Options *options, const char *way)
 					 number_at(units, i, 2)};
 
 		if (!recent)
-			say("%s %s", strcmp(way, "check") == 0 ? "checking" : "filling",
+			say("%s %s", strcmp(search, "check") == 0 ? "checking" : "filling",
 				unit.name);
 
 		/* The switch itself sees to recent rows that are locked. */
 		for (int pass = 1;
-			 !run_pass(options, way, &unit, &progress) && !recent; pass++)
+			 !run_pass(options, search, &unit, &progress) && !recent; pass++)
 		{
 			if (pass == 4)
 				say("waiting for locked rows of %s", unit.name);
@@ -163,7 +165,9 @@ backfill(const Options *options, const char *way)
 		}
 		progress.done += unit.blocks;
 		if (!recent)
-			refuse_problems(&unit);
+			refuse_bad_rows(
+				db_query("SELECT * FROM pg_temp.rows_without_id($1, true)",
+						 PARAMS(unit.number)));
 	}
 	PQclear(units);
 }

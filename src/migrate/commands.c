@@ -15,10 +15,11 @@ static char *schemas; /* the user's search_path */
 static char *table;	  /* the table's full name */
 
 static void
-read_state(void)
+read_state(const Options *options)
 {
-	db_run("SELECT pg_temp.open_job($1, $2)", PARAMS(root, schemas));
-	db_run("SELECT pg_temp.survey()", NO_PARAMS);
+	db_run("SELECT pg_temp.open_job($1, $2, $3)",
+		   PARAMS(options->command, root, schemas));
+	db_run("SELECT pg_temp.discover()", NO_PARAMS);
 }
 
 static bool
@@ -39,7 +40,7 @@ claim(void)
 	double deadline = seconds_now() + SECONDS_TO_WAIT_FOR_CLAIM;
 
 	/* Waiting in the server would deadlock with a concurrent index build. */
-	while (!db_true("SELECT pg_temp.claim($1)", PARAMS(root)))
+	while (!db_true("SELECT pg_temp.claim_table($1)", PARAMS(root)))
 	{
 		char *other = db_text("SELECT pg_temp.claimant($1)", PARAMS(root));
 
@@ -58,11 +59,18 @@ open_job(const Options *options, bool alone)
 				   PARAMS(options->table));
 	schemas = db_text("SELECT pg_catalog.current_schemas(false)", NO_PARAMS);
 	db_run("SET standard_conforming_strings = on", NO_PARAMS);
-	db_run(migrate_script, NO_PARAMS);
+	db_load(migrate_script);
 	table = db_text("SELECT $1::regclass", PARAMS(root));
 	if (alone)
 		claim();
-	read_state();
+	read_state(options);
+}
+
+static void
+review(void)
+{
+	db_run("SELECT pg_temp.create_session_convert()", NO_PARAMS);
+	db_run("SELECT pg_temp.review()", NO_PARAMS);
 }
 
 static void
@@ -70,9 +78,10 @@ accept_options(const Options *options)
 {
 	if (is_switched())
 		fatal("the key of %s is a muid already", table);
-	db_run("SELECT pg_temp.set_options($1, $2, $3, $4)",
-		   PARAMS(options->time, options->zone, options->from, options->epoch));
-	db_run("SELECT pg_temp.review(true)", NO_PARAMS);
+	db_run("SELECT pg_temp.set_options($1, $2, $3, $4, $5)",
+		   PARAMS(options->time, options->zone, options->fallback_time,
+				  options->from, options->epoch));
+	review();
 }
 
 /* Prints a heading and the rows of a query, if it has any. */
@@ -89,28 +98,38 @@ print_rows(const char *heading, const char *before, const char *after,
 	PQclear(rows);
 }
 
+static void
+print_warnings(const char *sql)
+{
+	PGresult *warnings = db_query(sql, NO_PARAMS);
+
+	for (int i = 0; i < PQntuples(warnings); i++)
+		say("muid-migrate: warning: %s", PQgetvalue(warnings, i, 0));
+	PQclear(warnings);
+}
+
 /* Runs the statements that a query gives, each in its own transaction. */
 static void
 run_steps(const char *sql)
 {
 	PGresult *steps = db_query(sql, NO_PARAMS);
 
-	db_run("SELECT set_config('search_path', path, false) FROM job", NO_PARAMS);
+	db_run("SELECT pg_temp.use_user_settings()", NO_PARAMS);
 	for (int i = 0; i < PQntuples(steps); i++)
 	{
 		say("step %d of %d: %s", i + 1, PQntuples(steps),
 			PQgetvalue(steps, i, 0));
 		db_run(PQgetvalue(steps, i, 0), NO_PARAMS);
 	}
-	db_run("SET search_path = pg_catalog, pg_temp", NO_PARAMS);
+	db_run("SELECT pg_temp.use_own_settings()", NO_PARAMS);
 	PQclear(steps);
 }
 
-/* Tries a task of locks.sql until it gets its locks. */
+/* Tries a transaction of run.sql until it gets its locks. */
 static void
-run_locked(const Options *options, const char *task, const char *outcome)
+run_locked(const Options *options, const char *transaction, const char *outcome)
 {
-	bool locks = db_true("SELECT pg_temp.takes_locks($1)", PARAMS(task));
+	bool locks = db_true("SELECT pg_temp.takes_locks($1)", PARAMS(transaction));
 	char *milliseconds = NULL;
 	double next_backfill = 0;
 	double next_message = 0;
@@ -122,15 +141,15 @@ run_locked(const Options *options, const char *task, const char *outcome)
 
 		if (locks)
 			wait_for_holders(true);
-		if (strcmp(task, "switch") == 0 && seconds_now() > next_backfill)
+		if (strcmp(transaction, "switch") == 0 && seconds_now() > next_backfill)
 		{
 			backfill(options, "recent");
 			next_backfill = seconds_now() + 0.5;
 		}
 		(void) snprintf(number, sizeof(number), "%u", attempt % 100000);
 		start = seconds_now();
-		milliseconds =
-			db_text("SELECT pg_temp.attempt($1, $2)", PARAMS(task, number));
+		milliseconds = db_text("SELECT pg_temp.attempt($1, $2)",
+							   PARAMS(transaction, number));
 		if (milliseconds != NULL)
 			break;
 		if (start > next_message)
@@ -143,7 +162,7 @@ run_locked(const Options *options, const char *task, const char *outcome)
 	if (locks)
 		say("%s, with the tables locked for %s ms", outcome, milliseconds);
 	free(milliseconds);
-	read_state();
+	read_state(options);
 }
 
 void
@@ -151,27 +170,23 @@ run_plan(const Options *options)
 {
 	open_job(options, false);
 	accept_options(options);
-	print_rows("Tables\n", "  ", "",
-			   "SELECT format('%s (%s): %s rows', top, "
-			   "string_agg(quote_ident(name), ', ' ORDER BY place), "
-			   "pg_temp.count_rows(top, false)) "
-			   "FROM columns GROUP BY top ORDER BY min(place)");
+	print_rows("Tables\n", "  ", "", "SELECT pg_temp.table_lines()");
 	print_rows("\nWhat the application must mind\n", "  ", "",
-			   "SELECT pg_temp.notes()");
+			   "SELECT pg_temp.warnings()");
 	print_rows("\n-- prepare: one short transaction\n", "", ";",
-			   "SELECT pg_temp.add_steps()");
+			   "SELECT unnest(pg_temp.statements_of('add'))");
+	print_rows("\n-- prepare: indexes of an earlier run that are of no use\n",
+			   "", ";", "SELECT pg_temp.drop_index_statements()");
 	print_rows("\n-- prepare: the backfill, in batches, without your triggers\n",
-			   "", ";",
-			   "SELECT format('UPDATE %s SET %I = NULL WHERE %s', top, shadow, "
-			   "pg_temp.is_pending(name, shadow)) FROM columns ORDER BY place");
+			   "", ";", "SELECT pg_temp.backfill_lines()");
 	print_rows("\n-- prepare: beside readers and writers\n", "", ";",
-			   "SELECT pg_temp.build_steps() "
-			   "UNION ALL SELECT pg_temp.analyze_steps()");
+			   "SELECT pg_temp.build_statements()");
 	print_rows("\n-- switch: one short transaction, which also drops the triggers and functions above\n",
-			   "", ";", "SELECT pg_temp.switch_steps()");
+			   "", ";", "SELECT unnest(pg_temp.statements_of('switch'))");
 	print_rows("\n-- switch: afterwards, beside readers and writers\n", "", ";",
-			   "SELECT jsonb_array_elements_text((steps->'validate') || "
-			   "(steps->'finish')) FROM pg_temp.remaining_steps() AS steps");
+			   "SELECT pg_temp.task_statements() "
+			   "UNION ALL SELECT unnest(pg_temp.statements_of('finish'))");
+	refuse_bad_rows(db_query("SELECT * FROM pg_temp.all_bad_rows()", NO_PARAMS));
 }
 
 void
@@ -179,11 +194,20 @@ run_prepare(const Options *options)
 {
 	open_job(options, true);
 	accept_options(options);
-	if (db_true("SELECT EXISTS (SELECT pg_temp.add_steps())", NO_PARAMS))
+	refuse_bad_rows(
+		db_query("SELECT * FROM pg_temp.rows_breaking_checks()", NO_PARAMS));
+	print_warnings("SELECT pg_temp.warnings()");
+	if (!db_true("SELECT pg_temp.shadows_are_current()", NO_PARAMS))
 		run_locked(options, "add", "added the new columns");
+	run_steps("SELECT pg_temp.drop_index_statements()");
 	backfill(options, "fill");
-	run_steps("SELECT pg_temp.build_steps() "
-			  "UNION ALL SELECT pg_temp.analyze_steps()");
+
+	/* The indexes are made from the definitions as they are now. */
+	read_state(options);
+	review();
+	run_steps("SELECT pg_temp.build_statements()");
+	read_state(options);
+	db_run("SELECT pg_temp.need_prepared()", NO_PARAMS);
 	(void) printf("%s is ready to switch\n", table);
 }
 
@@ -203,12 +227,7 @@ run_status(const Options *options)
 	else
 	{
 		(void) printf("%s: \"prepare\" has not finished\n", table);
-		print_rows("", "  ", " rows to fill",
-				   "SELECT format('%s: %s', top, pg_temp.count_rows(top, true)) "
-				   "FROM columns GROUP BY top ORDER BY min(place)");
-		print_rows("", "  ", " indexes and checks to build",
-				   "SELECT count(*) FROM pg_temp.build_steps() AS step "
-				   "WHERE step NOT LIKE 'DROP %'");
+		print_rows("", "  ", "", "SELECT pg_temp.progress_lines()");
 	}
 	print_rows("", "  muid-migrate is working on it, as server process ", "",
 			   "SELECT pid FROM job, pg_temp.claimant(root) AS pid WHERE pid > 0");
@@ -220,15 +239,23 @@ run_switch(const Options *options)
 	open_job(options, true);
 	if (!is_switched())
 	{
-		db_run("SELECT pg_temp.need_prepared(), pg_temp.review(true)",
-			   NO_PARAMS);
+		db_run("SELECT pg_temp.need_prepared()", NO_PARAMS);
+		review();
+		print_warnings("SELECT pg_temp.warnings()");
+
+		/* Only a job of release 1.1 can be prepared without these. */
+		if (db_true("SELECT bool_or(is_valid IS NULL) FROM not_null_check",
+					NO_PARAMS))
+			run_locked(options, "add checks", "added checks for NOT NULL");
+		run_steps("SELECT pg_temp.validate_check_statements()");
+
 		backfill(options, "check");
 		run_locked(options, "switch", "switched");
 	}
 	if (stage_is("switched"))
 	{
-		run_steps(
-			"SELECT jsonb_array_elements_text(remaining->'validate') FROM job");
+		print_warnings("SELECT pg_temp.task_warnings()");
+		run_steps("SELECT pg_temp.task_statements()");
 		run_locked(options, "finish", "joined the partitions' foreign keys");
 	}
 	(void) printf("the key of %s is a muid\n", table);

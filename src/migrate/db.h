@@ -17,6 +17,7 @@ typedef struct ConnectionOptions
 	const char *user;
 	const char *dbname;
 	bool may_prompt;
+	bool echo;
 } ConnectionOptions;
 
 /* The arguments of a query, after its text; a null pointer is SQL's null. */
@@ -29,9 +30,11 @@ typedef struct ConnectionOptions
 
 extern void say(const char *format, ...) PRINTF_LIKE;
 extern _Noreturn void fatal(const char *format, ...) PRINTF_LIKE;
+extern _Noreturn void exit_with_failure(void);
 
 extern void db_connect(const ConnectionOptions *options);
 extern void db_disconnect(void);
+extern void db_load(const char *script);
 extern PGresult *db_query(const char *sql, int nparams,
 						  const char *const *params);
 extern void db_run(const char *sql, int nparams, const char *const *params);

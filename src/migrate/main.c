@@ -19,6 +19,7 @@ static const char help[] =
 	"\n"
 	"Usage:\n"
 	"  muid-migrate plan|prepare --table NAME --time COLUMN [--zone ZONE]\n"
+	"  muid-migrate plan|prepare --table NAME --fallback-time TIME\n"
 	"  muid-migrate plan|prepare --table NAME --from KIND [--epoch TIME]\n"
 	"  muid-migrate status|switch|abort --table NAME\n"
 	"\n"
@@ -33,12 +34,17 @@ static const char help[] =
 	"  --table NAME       the table with the primary key, written as in SQL\n"
 	"  --time COLUMN      make new ids with the times in this column\n"
 	"  --zone ZONE        the time zone of a timestamp or date column\n"
+	"  --fallback-time TIME\n"
+	"                     the time for rows whose own is null, or without --time for\n"
+	"                     all rows; in UTC unless it has a zone\n"
 	"  --from KIND        convert the old keys, which are of this kind: muid, uuid7,\n"
 	"                     uuid, ulid, typeid, objectid, ksuid, xid, kid, smolid or\n"
-	"                     snowflake\n"
+	"                     snowflake (milliseconds above 22 low bits, as at Twitter\n"
+	"                     and Discord)\n"
 	"  --epoch TIME       the epoch of Snowflake ids; in UTC unless it has a zone\n"
 	"  --max-rate ROWS    fill at most this many rows a second\n"
 	"  --batch-size ROWS  fill this many rows in a transaction (1000)\n"
+	"  --echo             show each statement that is sent or run\n"
 	"  --help             show this help, then exit\n"
 	"  --version          show the version, then exit\n"
 	"\n"
@@ -48,6 +54,22 @@ static const char help[] =
 	"  -w, --no-password  never prompt for a password\n"
 	"\n"
 	"The exit status is 1 after a refusal or an error, and 2 after bad options.\n";
+
+/* The options that have no letter. */
+enum
+{
+	OPTION_TABLE = 1,
+	OPTION_TIME,
+	OPTION_ZONE,
+	OPTION_FALLBACK_TIME,
+	OPTION_FROM,
+	OPTION_EPOCH,
+	OPTION_MAX_RATE,
+	OPTION_BATCH_SIZE,
+	OPTION_ECHO,
+	OPTION_HELP,
+	OPTION_VERSION
+};
 
 typedef struct Command
 {
@@ -104,13 +126,17 @@ check_source(const Command *command, const Options *options)
 
 	if (!command->takes_source)
 	{
-		if (options->time || options->zone || options->from || options->epoch)
-			fail_usage("--time, --zone, --from and --epoch are only for \"plan\" and \"prepare\"",
+		if (options->time || options->zone || options->fallback_time ||
+			options->from || options->epoch)
+			fail_usage("--time, --zone, --fallback-time, --from and --epoch are only for \"plan\" and \"prepare\"",
 					   NULL);
 		return;
 	}
-	if (!options->time == !options->from)
-		fail_usage("give either --time or --from", NULL);
+	if (options->fallback_time && options->from)
+		fail_usage("--fallback-time does not go with --from", NULL);
+	if (!options->fallback_time && !options->time == !options->from)
+		fail_usage("give either --time or --from, or --fallback-time for a table without times",
+				   NULL);
 	if (options->zone && !options->time)
 		fail_usage("--zone goes with --time", NULL);
 	while (options->from && *kind && strcmp(*kind, options->from) != 0)
@@ -130,15 +156,20 @@ main(int argc, char **argv)
 		 {"username", required_argument, NULL, 'U'},
 		 {"dbname", required_argument, NULL, 'd'},
 		 {"no-password", no_argument, NULL, 'w'},
-		 {"table", required_argument, NULL, 1},
-		 {"time", required_argument, NULL, 2},
-		 {"zone", required_argument, NULL, 3},
-		 {"from", required_argument, NULL, 4},
-		 {"epoch", required_argument, NULL, 5},
-		 {"max-rate", required_argument, NULL, 6},
-		 {"batch-size", required_argument, NULL, 7},
-		 {"help", no_argument, NULL, 8},
-		 {"version", no_argument, NULL, 9},
+		 {"table", required_argument, NULL, OPTION_TABLE},
+		 {"time", required_argument, NULL, OPTION_TIME},
+		 {"zone", required_argument, NULL, OPTION_ZONE},
+		 {"fallback-time", required_argument, NULL, OPTION_FALLBACK_TIME},
+		 /* These abbreviations were unambiguous in release 1.1. */
+		 {"f", required_argument, NULL, OPTION_FROM},
+		 {"e", required_argument, NULL, OPTION_EPOCH},
+		 {"from", required_argument, NULL, OPTION_FROM},
+		 {"epoch", required_argument, NULL, OPTION_EPOCH},
+		 {"max-rate", required_argument, NULL, OPTION_MAX_RATE},
+		 {"batch-size", required_argument, NULL, OPTION_BATCH_SIZE},
+		 {"echo", no_argument, NULL, OPTION_ECHO},
+		 {"help", no_argument, NULL, OPTION_HELP},
+		 {"version", no_argument, NULL, OPTION_VERSION},
 		 {NULL, 0, NULL, 0}};
 	ConnectionOptions connection = {.may_prompt = true};
 	Options options = {.batch_size = 1000};
@@ -165,31 +196,37 @@ main(int argc, char **argv)
 			case 'w':
 				connection.may_prompt = false;
 				break;
-			case 1:
+			case OPTION_TABLE:
 				options.table = optarg;
 				break;
-			case 2:
+			case OPTION_TIME:
 				options.time = optarg;
 				break;
-			case 3:
+			case OPTION_ZONE:
 				options.zone = optarg;
 				break;
-			case 4:
+			case OPTION_FALLBACK_TIME:
+				options.fallback_time = optarg;
+				break;
+			case OPTION_FROM:
 				options.from = optarg;
 				break;
-			case 5:
+			case OPTION_EPOCH:
 				options.epoch = optarg;
 				break;
-			case 6:
+			case OPTION_MAX_RATE:
 				options.max_rate = parse_rows(optarg);
 				break;
-			case 7:
+			case OPTION_BATCH_SIZE:
 				options.batch_size = parse_rows(optarg);
 				break;
-			case 8:
+			case OPTION_ECHO:
+				connection.echo = true;
+				break;
+			case OPTION_HELP:
 				(void) fputs(help, stdout);
 				succeed();
-			case 9:
+			case OPTION_VERSION:
 				(void) puts("muid-migrate " MUID_VERSION);
 				succeed();
 			default:
@@ -208,6 +245,7 @@ main(int argc, char **argv)
 	if (options.table == NULL)
 		fail_usage("--table is required", NULL);
 	check_source(command, &options);
+	options.command = command->name;
 
 	db_connect(&connection);
 	command->run(&options);

@@ -2,8 +2,8 @@
  * migrate.h
  *	  muid-migrate changes a primary key to muid beside its readers and writers.
  *
- * The SQL files of this folder say what to do; begin with job.sql.  The C code
- * runs it: it waits, retries, throttles and reports.
+ * The files in sql/ say what to do; begin with README.md.  The C code runs it:
+ * it waits, retries, throttles and reports.
  */
 #ifndef MUID_MIGRATE_H
 #define MUID_MIGRATE_H
@@ -14,9 +14,11 @@
 
 typedef struct Options
 {
+	const char *command;
 	const char *table;
 	const char *time;
 	const char *zone;
+	const char *fallback_time;
 	const char *from;
 	const char *epoch;
 	uint64_t batch_size;
@@ -33,8 +35,9 @@ extern void run_status(const Options *options);
 extern void run_switch(const Options *options);
 extern void run_abort(const Options *options);
 
-/* backfill.c; backfill.sql describes the ways. */
-extern void backfill(const Options *options, const char *way);
+/* backfill.c; backfill.sql describes the searches. */
+extern void backfill(const Options *options, const char *search);
+extern void refuse_bad_rows(PGresult *groups);
 
 /* wait.c */
 extern double seconds_now(void);

@@ -15,6 +15,7 @@ use Test::More;
 our @EXPORT = qw(shop_node new_shop shop shop_schema start_migrate migrate migrate_ok migrate_fails dump_shop same_schema);
 ## use critic
 
+my $REFUSED = 1 << 8;
 my $node;
 
 sub shop_node
@@ -67,7 +68,9 @@ sub migrate
 	my @arguments = @_;
 	my $run = start_migrate(\my $output, @arguments);
 	$run->finish;
-	return ($run->result(0), $output);
+
+	# As $? has it, so that a death by a signal is not taken for success.
+	return ($run->full_result(0), $output);
 }
 
 sub migrate_ok
@@ -82,7 +85,7 @@ sub migrate_fails
 {
 	my ($name, $pattern, @arguments) = @_;
 	my ($status, $output) = migrate(@arguments);
-	like($status ? $output : "succeeded: $output" =~ s/\W/ /gr, $pattern, $name);
+	ok($status == $REFUSED && $output =~ $pattern, $name) or diag "wait status $status, expected $pattern in:\n$output";
 	return $output;
 }
 

@@ -44,14 +44,17 @@ sub check_ids
 	run_both($name, @options);
 	return is(shop(<<~'SQL'), 't', "$name: each row has the expected id, and a new one gets its own");
 		INSERT INTO customers DEFAULT VALUES;
-		SELECT bool_and(id::text = c.expected AND id::text = o.expected) FROM orders o JOIN customers c ON id = customer_id
+		SELECT bool_and((id::text = c.expected AND id::text = o.expected) IS TRUE)
+		       AND count(DISTINCT id) = (SELECT count(*) - 1 FROM customers)
+		FROM orders o LEFT JOIN customers c ON id = customer_id
 		SQL
 }
 
 sub vectors
 {
 	my ($scheme, $type) = @_;
-	return "SELECT DISTINCT ON (id) source::$type, id FROM imports WHERE scheme = '$scheme' AND id COLLATE \"C\" < 'zzy'";
+	my $limit = $scheme eq 'snowflake' ? 'muid_min(now())::text' : q{'zzy'};
+	return "SELECT DISTINCT ON (id) source::$type, id FROM imports WHERE scheme = '$scheme' AND id COLLATE \"C\" < $limit";
 }
 
 for my $case (
@@ -73,7 +76,7 @@ for my $case ([qw(text text)], [ 'code', q{decode(hex, 'hex')} ], [qw(uuid uuid)
 # muid_from_uuid gives these two one id.
 my $pair = q{SELECT u, muid_from_ulid(u) FROM unnest('{01a2ae0f-c126-74a2-8ef4-3e1530e300bc, 01a2ae0f-c126-74a2-8ef5-3de7e8eedcbc}'::uuid[]) u};
 set_up('uuid', $pair);
-migrate_fails('a collision is reported with both rows', qr/300bc[)]: collides.*\n.*edcbc[)]: collides/, qw(prepare --from uuid));
+migrate_fails("$_ reports a collision with both rows", qr/300bc[)]: collides.*\n.*edcbc[)]: collides/, $_, qw(--from uuid)) for qw(plan prepare);
 migrate_fails('and stops the switch', qr/not ready/, 'switch');
 migrate_ok('a collision', 'abort');
 shop(q{INSERT INTO customers VALUES ('00000000-0000-4000-8000-000000000000')});
@@ -106,8 +109,9 @@ set_up('integer', q{VALUES (1, NULL, '2024-03-10 02:30'), (2, NULL, '2024-03-10 
 my @zone = qw(--time created_at --zone America/New_York);
 migrate_fails('a timestamp needs a zone', qr/created_at has no time zone.*--zone UTC/s, qw(plan --time created_at));
 migrate_fails('an offset is no zone', qr/"[+]02" is not the name of a time zone/, qw(plan --time created_at --zone +02));
-migrate_fails('bad times are reported with their rows',
-	qr/=[(]3[)]: the time is null\n.*=[(]4[)]: .*out of range.*\n.*=[(]5[)]: .*\n.*has 3 row/, 'prepare', @zone);
+migrate_fails("$_ reports bad times with their rows",
+	qr/=[(]3[)]: the time is null\n.*=[(]4[)]: .*out of range.*\n.*=[(]5[)]: .*\n.*has 3 row.*\n.*--fallback-time/, $_, @zone)
+  for qw(plan prepare);
 like(migrate_ok('bad times', 'status'), qr/has not finished\n  public.customers: 3 rows to fill/, 'status counts them');
 shop(<<~'SQL');
 	UPDATE customers SET created_at = '2024-03-10 03:30' WHERE id > 2;
@@ -115,7 +119,8 @@ shop(<<~'SQL');
 	INSERT INTO orders VALUES (99);
 	ALTER TABLE orders ADD FOREIGN KEY (customer_id) REFERENCES customers NOT VALID;
 	SQL
-migrate_fails('an orphan is reported', qr/orders [(]ctid[)]=\S+ customer_id is 99, which is not a key of public.customers/, 'prepare', @zone);
+migrate_fails("$_ reports an orphan", qr/orders [(]ctid[)]=\S+ customer_id is 99, which is not a key of public.customers/, $_, @zone)
+  for qw(plan prepare);
 shop('DELETE FROM orders WHERE customer_id = 99');
 run_both('a timestamp', @zone);
 is(shop(q{SELECT count(*) FROM orders JOIN customers ON id = customer_id WHERE muid_time(id) = '2024-03-10 07:30+00'}),

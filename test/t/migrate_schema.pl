@@ -24,7 +24,7 @@ for my $case (
 		rows => q{n, n, 1, timestamptz '2020-01-01' + n / 100 * interval '1 day'},
 		options => [qw(--time created_at)],
 		role => 'owner',
-		expected => 'muid_at(created_at, id_old)'
+		is_right => 'muid_time(id) = created_at'
 	},
 	{
 		key => 'varchar(24)',
@@ -33,7 +33,7 @@ for my $case (
 		rows => q{'5e0be100' || left(md5(n::text), 16), n},
 		options => [qw(--from objectid)],
 		role => sql($node, 'SELECT current_user'),
-		expected => 'muid_from_objectid(id_old)'
+		is_right => 'id = muid_from_objectid(id_old)'
 	})
 {
 	my $name = $case->{old};
@@ -67,11 +67,12 @@ for my $case (
 	my $log = -s $node->logfile;
 	migrate_ok($name, 'switch');
 	my $scan = qr/DEBUG:  (?:verifying table|validating foreign key|building index)/;
-	ok(log_count($node, $scan, $log) && !log_count($node, qr/$scan.*\n.*CONTEXT:.*\n.*attempt[(]/, $log),
-		"$name: no table is read while the locks are held");
+	my $under_lock = qr/.*\n.*CONTEXT:.*(?:\n\t.*)*attempt[(]/;
+	ok(log_count($node, qr/DEBUG:  existing constraints on column$under_lock/, $log), "$name: the log shows what is done under the locks");
+	ok(log_count($node, $scan, $log) && !log_count($node, qr/$scan$under_lock/, $log), "$name: no table is read while the locks are held");
 	same_schema(dump_shop('--schema-only'), $expected, "$name: the schema is that of a new database");
 	is(shop($contents), $rows, "$name: no row was lost, no trigger fired, and no table was rewritten");
-	is(shop("SELECT count(*), broken_links() FROM customers WHERE id = $case->{expected}"), '300|0', "$name: ids and links are right");
+	is(shop("SELECT count(*), broken_links() FROM customers WHERE $case->{is_right}"), '300|0', "$name: ids and links are right");
 	is(shop(q{SELECT count(*) FROM pg_attribute WHERE attname ~ '^_muid'}), 0, "$name: no shadow's name is left in an index");
 
 	like(migrate_ok($name, 'status'), qr/done/, "$name: status after the switch");

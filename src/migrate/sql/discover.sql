@@ -1,0 +1,271 @@
+-- discover.sql: finds the columns that hold the key, and all that depends on them.
+
+-- Each pair of columns that a foreign key ties.  A partition counts as its top table.
+CREATE TEMP VIEW link AS
+    SELECT
+        c.oid AS constraint_id,
+        coalesce(pg_partition_root(c.conrelid), c.conrelid) AS child,
+        child_column.attname AS child_column,
+        coalesce(pg_partition_root(c.confrelid), c.confrelid) AS parent,
+        parent_column.attname AS parent_column
+    FROM
+        pg_constraint AS c
+        CROSS JOIN LATERAL unnest(c.conkey, c.confkey) AS pair (child_attnum, parent_attnum)
+        JOIN pg_attribute AS child_column
+            ON child_column.attrelid = c.conrelid AND child_column.attnum = pair.child_attnum
+        JOIN pg_attribute AS parent_column
+            ON parent_column.attrelid = c.confrelid AND parent_column.attnum = pair.parent_attnum
+    WHERE c.contype = 'f' AND c.conparentid = 0;
+
+-- The tables and partitions that have a changed column.
+CREATE TEMP VIEW changed_table AS
+    SELECT c.* FROM pg_class AS c WHERE c.oid = ANY (ARRAY(SELECT i.relation::oid FROM column_instance AS i));
+
+CREATE FUNCTION pg_temp.shadow_name(column_name name)
+RETURNS name
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        '_muid_' || CASE
+            WHEN octet_length('_muid_' || column_name) <= 63 THEN column_name::text
+            ELSE md5(column_name)
+        END;
+$$;
+
+-- Whether a domain forbids null, by NOT NULL or by a check.
+CREATE FUNCTION pg_temp.rejects_null(column_type regtype)
+RETURNS boolean
+LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    trial CONSTANT text := format('SELECT NULL::%s', column_type);
+BEGIN
+    IF pg_temp.base_type(column_type) <> column_type THEN
+        PERFORM pg_temp.enter_user_path();
+        EXECUTE trial;
+    END IF;
+    RETURN false;
+EXCEPTION WHEN not_null_violation OR check_violation THEN
+    RETURN true;
+END;
+$$;
+
+CREATE FUNCTION pg_temp.discover_columns()
+RETURNS void
+LANGUAGE sql
+AS $$
+    INSERT INTO changed_column
+    WITH RECURSIVE
+        every_link AS MATERIALIZED (SELECT * FROM link),
+        reached(relation, name) AS (
+            SELECT job.root, job.key FROM job
+            UNION
+            SELECT l.child, l.child_column
+            FROM
+                reached AS r
+                JOIN every_link AS l ON l.parent = r.relation AND l.parent_column = r.name
+        ),
+        numbered AS (SELECT r.*, row_number() OVER () AS ordinal FROM reached AS r)
+    SELECT
+        n.ordinal,
+        n.relation,
+        n.name,
+        a.attnum,
+        a.atttypid,
+        n.ordinal = 1,
+        pg_temp.shadow_name(n.name),
+        shadow.attnum
+    FROM
+        numbered AS n
+        JOIN pg_attribute AS a ON a.attrelid = n.relation AND a.attname = n.name
+        LEFT JOIN pg_attribute AS shadow
+            ON shadow.attrelid = n.relation AND shadow.attname = pg_temp.shadow_name(n.name);
+
+    INSERT INTO column_instance
+    WITH RECURSIVE
+        tree(top_table, relation, partition_level) AS (
+            SELECT DISTINCT c.relation, c.relation::oid, 0 FROM changed_column AS c
+            UNION
+            SELECT t.top_table, i.inhrelid, t.partition_level + 1
+            FROM
+                tree AS t
+                JOIN pg_inherits AS i ON i.inhparent = t.relation
+        )
+    SELECT
+        c.ordinal,
+        t.relation,
+        t.top_table,
+        t.partition_level,
+        r.relkind <> 'p',
+        c.name,
+        a.attnum,
+        c.is_key,
+        c.shadow,
+        a.attnotnull OR pg_temp.rejects_null(c.old_type)
+    FROM
+        changed_column AS c
+        JOIN tree AS t ON t.top_table = c.relation
+        JOIN pg_class AS r ON r.oid = t.relation
+        JOIN pg_attribute AS a ON a.attrelid = t.relation AND a.attname = c.name;
+$$;
+
+-- A table's shadows must be in the order of their columns, and a new one can only
+-- come last.  So "prepare" gives up each shadow from the first that is missing or
+-- out of order.  If the key's is among those, the ids that links hold go with it.
+CREATE FUNCTION pg_temp.give_up_misplaced_shadows()
+RETURNS void
+LANGUAGE sql
+AS $$
+    UPDATE changed_column AS c
+    SET shadow_attnum = NULL
+    WHERE
+        EXISTS (
+            SELECT
+            FROM
+                changed_column AS earlier
+                JOIN changed_column AS later ON later.relation = earlier.relation
+            WHERE
+                earlier.relation = c.relation
+                AND earlier.attnum < later.attnum
+                AND later.attnum <= c.attnum
+                AND (earlier.shadow_attnum IS NULL OR earlier.shadow_attnum > later.shadow_attnum)
+        );
+
+    UPDATE changed_column
+    SET shadow_attnum = NULL
+    WHERE EXISTS (SELECT FROM changed_column AS k WHERE k.is_key AND k.shadow_attnum IS NULL);
+$$;
+
+CREATE FUNCTION pg_temp.add_dependents(catalog regclass, ids oid[])
+RETURNS void
+LANGUAGE sql
+AS $$
+    INSERT INTO dependent
+    SELECT d.classid, d.objid, d.objsubid
+    FROM pg_depend AS d
+    WHERE d.refclassid = catalog AND d.refobjid = ANY (ids);
+$$;
+
+-- As an array, so that a catalog is searched by its index, however large it is.
+CREATE FUNCTION pg_temp.dependents_in(wanted_catalog regclass)
+RETURNS oid[]
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT ARRAY(SELECT DISTINCT d.id FROM dependent AS d WHERE d.catalog = wanted_catalog);
+$$;
+
+CREATE FUNCTION pg_temp.discover_dependents()
+RETURNS void
+LANGUAGE sql
+AS $$
+    INSERT INTO dependent
+    SELECT d.classid, d.objid, d.objsubid
+    FROM
+        column_instance AS i
+        JOIN pg_depend AS d
+            ON d.refclassid = 'pg_class'::regclass AND d.refobjid = i.relation AND d.refobjsubid = i.attnum;
+
+    -- A constraint's index depends on the constraint, not on the columns.
+    INSERT INTO dependent
+    SELECT 'pg_class', c.conindid, 0
+    FROM pg_constraint AS c
+    WHERE
+        c.oid = ANY ((SELECT pg_temp.dependents_in('pg_constraint'))::oid[])
+        AND c.contype IN ('p', 'u', 'x');
+
+    -- Foreign keys depend on a unique index, and a view that groups by a key on its constraint.
+    SELECT
+        pg_temp.add_dependents('pg_class', array_agg(i.indexrelid)),
+        pg_temp.add_dependents('pg_constraint', array_agg(c.oid))
+    FROM
+        pg_index AS i
+        LEFT JOIN pg_constraint AS c
+            ON c.conrelid = i.indrelid AND c.conindid = i.indexrelid AND c.contype IN ('p', 'u', 'x')
+    WHERE i.indexrelid = ANY ((SELECT pg_temp.dependents_in('pg_class'))::oid[]);
+
+    -- Views can be made to refer to each other, hence the limit on the depth.
+    INSERT INTO dependent_view
+    WITH RECURSIVE
+        reached(relation, depth) AS (
+            SELECT r.ev_class, 0
+            FROM pg_rewrite AS r
+            WHERE r.oid = ANY ((SELECT pg_temp.dependents_in('pg_rewrite'))::oid[]) AND r.ev_type = '1'
+            UNION
+            SELECT r.ev_class, v.depth + 1
+            FROM
+                reached AS v
+                JOIN pg_depend AS d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = v.relation
+                JOIN pg_rewrite AS r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
+            WHERE r.ev_class <> v.relation AND r.ev_type = '1' AND v.depth < 100
+        )
+    SELECT v.relation, max(v.depth), c.relkind = 'm'
+    FROM
+        reached AS v
+        JOIN pg_class AS c ON c.oid = v.relation
+    GROUP BY v.relation, c.relkind;
+
+    SELECT
+        pg_temp.add_dependents('pg_class', array_agg(c.oid)),
+        pg_temp.add_dependents('pg_type', array_agg(t.oid) || array_agg(t.typarray))
+    FROM
+        dependent_view AS v
+        JOIN pg_class AS c ON c.oid = v.relation
+        JOIN pg_type AS t ON t.oid = c.reltype;
+$$;
+
+-- Some uses of an operator, such as JOIN USING, are printed without its schema.
+-- They must find the same operator again, even if the user's path does not have it.
+CREATE FUNCTION pg_temp.discover_user_path()
+RETURNS void
+LANGUAGE sql
+AS $$
+    UPDATE job
+    SET user_path = concat_ws(
+        ', ',
+        'pg_catalog',
+        pg_temp.name_list(job.user_schemas::text[]),
+        (
+            SELECT string_agg(DISTINCT o.oprnamespace::regnamespace::text, ', ')
+            FROM
+                dependent AS used
+                JOIN pg_depend AS d ON d.classid = used.catalog AND d.objid = used.id
+                JOIN pg_operator AS o ON d.refclassid = 'pg_operator'::regclass AND o.oid = d.refobjid
+        ),
+        job.muid_schema,
+        'pg_temp'
+    );
+$$;
+
+CREATE FUNCTION pg_temp.discover()
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    DELETE FROM changed_column;
+    DELETE FROM column_instance;
+    DELETE FROM dependent_view;
+    DELETE FROM dependent;
+
+    -- The path is needed for the checks of domains, and again once the dependents are known.
+    PERFORM pg_temp.discover_user_path();
+    PERFORM pg_temp.discover_columns();
+    PERFORM pg_temp.give_up_misplaced_shadows() FROM job WHERE job.command IN ('plan', 'prepare');
+    PERFORM pg_temp.analyze_model('changed_column, column_instance');
+    PERFORM pg_temp.discover_dependents();
+    PERFORM pg_temp.analyze_model('job, dependent_view, dependent');
+    PERFORM pg_temp.discover_user_path();
+END;
+$$;
+
+-- Autovacuum does not see temporary tables, and the planner would take them for large.
+CREATE FUNCTION pg_temp.analyze_model(table_names text)
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    EXECUTE 'ANALYZE ' || table_names;
+END;
+$$;

@@ -1,0 +1,233 @@
+-- model.sql: the tables in which the other files meet.
+--
+-- Each column that holds the key gets a "shadow": a muid column that a trigger
+-- keeps in step, and that takes the column's place in the switch.
+
+-- One row, which job.sql fills.
+CREATE TEMP TABLE job (
+    command text,
+    -- The table whose primary key changes, and that key.
+    root regclass,
+    key name,
+    -- The old key's type, as the conversions take it: bigint, text, uuid, bytea or numeric.
+    key_family text,
+    -- new, preparing, switched (work remains) or done.
+    stage text,
+    -- The facts that earlier runs have stored.
+    state jsonb,
+    -- time, zone, fallback-time, from and epoch.
+    options jsonb,
+    -- What tells apart the ids of one instant, "key" or "counter"; see ids.sql.
+    slot_source text,
+    has_secret boolean,
+    -- Begins the names of our sequences and functions.
+    prefix text,
+    qualified_prefix text,
+    muid_schema text,
+    muid_type regtype,
+    user_schemas name[],
+    user_path text,
+    -- A digest of what the table "rehearsal" holds the results for.
+    rehearsed text
+);
+
+-- The key, and each column that refers to it.  A parent has a lower ordinal
+-- than its children.  Partitions are not listed.
+CREATE TEMP TABLE changed_column (
+    ordinal int,
+    relation regclass,
+    name name,
+    attnum int,
+    old_type regtype,
+    is_key boolean,
+    shadow name,
+    -- Null while there is no shadow that can be kept.
+    shadow_attnum int
+);
+
+-- The same columns, in each table and in each of its partitions.
+CREATE TEMP TABLE column_instance (
+    ordinal int,
+    relation regclass,
+    top_table regclass,
+    partition_level int,
+    is_leaf boolean,
+    name name,
+    attnum int,
+    is_key boolean,
+    shadow name,
+    -- The column is NOT NULL, or its domain takes no null.
+    is_required boolean
+);
+
+-- The views, materialized or not, that read a changed column.  An outer one has a greater depth.
+CREATE TEMP TABLE dependent_view (relation regclass, depth int, is_materialized boolean);
+
+-- Whatever depends on something that the switch replaces, as pg_depend names it.
+CREATE TEMP TABLE dependent (catalog regclass, id oid, part int);
+
+-- The dependents that a file of objects/ sees to.  The others are refused.
+CREATE TEMP TABLE claimed (catalog regclass, id oid);
+
+-- Text that the switch will run again, and that may use the key.  "trial" is a
+-- query with the same expressions in the same order; see rewrite.sql.
+CREATE TEMP TABLE definition (
+    catalog regclass,
+    id oid,
+    original text,
+    trial text,
+    -- Only a view has one.
+    depth int,
+    -- A partition has it from its parent, for which alone it is reported.
+    is_inherited boolean DEFAULT false
+);
+
+-- What became of each definition when it was tried with keys of another type.
+CREATE TEMP TABLE rehearsal (
+    catalog regclass,
+    id oid,
+    original text,
+    is_inherited boolean,
+    rewritten text,
+    refusal text,
+    compares_order boolean,
+    -- It uses "=" on keys in a form that PostgreSQL prints without a schema.
+    hides_operator boolean,
+    -- The columns of a view that become muids.
+    key_attnums int[]
+);
+
+CREATE TEMP TABLE refusal (message text);
+
+CREATE TYPE pg_temp.topic AS ENUM (
+    'types',
+    'ids',
+    'column order',
+    'defaults',
+    'functions',
+    'domains',
+    'links',
+    'objects',
+    'search path',
+    'replication'
+);
+
+CREATE TEMP TABLE warning (topic pg_temp.topic, message text);
+
+-- The parts of the transactions that run with the tables locked, in their order.
+CREATE TYPE pg_temp.phase AS ENUM (
+    -- All of them begin by removing what is ours and no longer needed.
+    'drop_our_triggers',
+    'drop_our_functions',
+    'drop_our_checks',
+    'drop_our_indexes',
+    'drop_our_columns',
+    -- prepare
+    'lift_domain_check',
+    'add_shadows',
+    'restore_domain_check',
+    'add_sequences',
+    'add_functions',
+    'add_triggers',
+    'add_not_null_checks',
+    -- switch: let go of the old columns
+    'detach_objects',
+    'drop_views',
+    'drop_foreign_keys',
+    'drop_constraints',
+    'drop_indexes',
+    -- switch: change the columns
+    'retire_old_key',
+    'replace_columns',
+    'set_defaults',
+    'set_not_null',
+    'drop_not_null_checks',
+    -- switch: take hold of the new ones
+    'place_indexes',
+    'create_partitioned_indexes',
+    'attach_indexes',
+    'add_constraints',
+    'create_views',
+    'index_views',
+    'restore_objects',
+    'restore_properties',
+    'save_state'
+);
+
+-- The statements of one such transaction.  An object's statements stay together.
+CREATE TEMP TABLE step (phase pg_temp.phase, sort_key bigint, object text, statements text[]);
+
+-- Null statements are left out, so that CASE can make one optional.
+CREATE FUNCTION pg_temp.add_steps(phase pg_temp.phase, sort_key bigint, object text, statements text[])
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    INSERT INTO step VALUES (phase, sort_key, object, array_remove(statements, NULL));
+END;
+$$;
+
+CREATE FUNCTION pg_temp.add_step(
+    phase pg_temp.phase,
+    sort_key bigint,
+    object text,
+    VARIADIC statements text[]
+)
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT pg_temp.add_steps(phase, sort_key, object, statements);
+$$;
+
+CREATE FUNCTION pg_temp.describe(catalog regclass, id oid, part int DEFAULT 0)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT regexp_replace(pg_describe_object(catalog, id, part), '^rule _RETURN on ', '');
+$$;
+
+-- The reason continues a sentence that begins with the object.  A null reason is no refusal.
+CREATE FUNCTION pg_temp.refuse(catalog regclass, id oid, part int, reason text)
+RETURNS void
+STRICT
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    INSERT INTO refusal VALUES (pg_temp.describe(catalog, id, part) || ' ' || reason);
+END;
+$$;
+
+CREATE FUNCTION pg_temp.need_ownership(catalog regclass, id oid, owner_id oid)
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    IF NOT pg_has_role(owner_id, 'USAGE') THEN
+        PERFORM
+            pg_temp.refuse(
+                catalog,
+                id,
+                0,
+                format('belongs to %s; run muid-migrate as a member of that role', owner_id::regrole)
+            );
+    END IF;
+END;
+$$;
+
+CREATE FUNCTION pg_temp.warn(topic pg_temp.topic, message text)
+RETURNS void
+LANGUAGE sql
+AS $$
+    INSERT INTO warning VALUES (topic, message);
+$$;
+
+-- Every name that we add to the database has this beginning, but that of the
+-- trigger that must fire last.
+CREATE FUNCTION pg_temp.is_ours(object_name name)
+RETURNS boolean
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT starts_with(object_name, '_muid_') OR object_name = '~muid_migrate';
+$$;

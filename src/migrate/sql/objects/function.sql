@@ -1,0 +1,125 @@
+-- function.sql: the user's functions and casts, which we never change.
+--
+-- PostgreSQL knows what a BEGIN ATOMIC body uses, so such a function is a dependent
+-- that nobody claims.  Of a body that is a string we can only warn.
+
+CREATE FUNCTION pg_temp.review_functions()
+RETURNS void
+LANGUAGE sql
+AS $$
+    -- Those of another job are ours too; prepare.sql refuses that job's columns.
+    INSERT INTO claimed
+    SELECT 'pg_proc', p.oid
+    FROM pg_proc AS p
+    WHERE p.oid = ANY ((SELECT pg_temp.dependents_in('pg_proc'))::oid[]) AND pg_temp.is_ours(p.proname);
+$$;
+
+-- A regular expression for the names of the changed tables, views and links.
+CREATE FUNCTION pg_temp.telling_names()
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        format('(?<!\w)(%s)(?!\w)', string_agg(pg_temp.regex_quoted(replace(telling.name, '"', '""')), '|'))
+    FROM
+        (
+            SELECT t.relname
+            FROM pg_class AS t
+            WHERE
+                t.oid IN (
+                    SELECT c.relation FROM changed_column AS c
+                    UNION
+                    SELECT v.relation FROM dependent_view AS v
+                )
+            UNION
+            SELECT c.name
+            FROM
+                job
+                JOIN changed_column AS c ON c.name <> job.key
+        ) AS telling (name);
+$$;
+
+-- The user's functions that may use the key.
+CREATE TEMP VIEW suspect_function AS
+    SELECT p.oid::regprocedure AS function_id, p.proconfig
+    FROM
+        job
+        CROSS JOIN pg_proc AS p
+    WHERE
+        p.pronamespace <> ALL ('{pg_catalog,information_schema}'::regnamespace[])
+        AND p.pronamespace <> pg_my_temp_schema()
+        AND NOT pg_is_other_temp_schema(p.pronamespace)
+        AND NOT pg_temp.is_ours(p.proname)
+        -- Leave out the SQL edition, and all extensions.
+        AND p.pronamespace IS DISTINCT FROM (
+            SELECT t.typnamespace FROM pg_type AS t WHERE t.oid = job.muid_type AND t.typtype = 'd'
+        )
+        AND NOT EXISTS (
+            SELECT
+            FROM pg_depend AS d
+            WHERE d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
+        )
+        AND (
+            p.oid IN (
+                SELECT t.tgfoid
+                FROM pg_trigger AS t
+                WHERE
+                    t.tgrelid IN (
+                        SELECT i.relation FROM column_instance AS i
+                        UNION
+                        SELECT v.relation FROM dependent_view AS v
+                    )
+            )
+            OR (p.proargtypes::oid[] || p.prorettype) && ARRAY(SELECT t.reltype FROM changed_table AS t)
+            OR p.prosrc ~* (SELECT pg_temp.telling_names())
+        );
+
+-- Whether a function has a search_path of its own that lacks a schema.
+CREATE FUNCTION pg_temp.path_lacks(settings text[], quoted_schema text)
+RETURNS boolean
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT quoted_schema <> ALL (string_to_array(o.option_value, ', '))
+    FROM pg_options_to_table(settings) AS o
+    WHERE o.option_name = 'search_path';
+$$;
+
+CREATE FUNCTION pg_temp.warn_of_functions()
+RETURNS void
+LANGUAGE sql
+AS $$
+    WITH suspect AS MATERIALIZED (SELECT * FROM suspect_function)
+    SELECT
+        pg_temp.warn(
+            'functions',
+            format(
+                'Function %s may depend on the old type or column order; it is not changed.',
+                f.function_id
+            )
+        ),
+        CASE
+            WHEN pg_temp.operators_need_path()
+            AND pg_temp.path_lacks(f.proconfig, job.muid_schema) THEN pg_temp.warn(
+                'search path',
+                format(
+                    'Function %s has a search_path without %s, so it will fail if it compares keys. Add that schema to its path, or %s',
+                    f.function_id,
+                    job.muid_schema,
+                    pg_temp.path_cure()
+                )
+            )
+        END
+    FROM
+        job
+        CROSS JOIN suspect AS f;
+
+    SELECT
+        pg_temp.warn(
+            'functions',
+            format('The %s is made for the old key; it is not changed.', pg_temp.describe('pg_cast', c.oid))
+        )
+    FROM pg_cast AS c
+    WHERE ARRAY[c.castsource, c.casttarget] && ARRAY(SELECT t.reltype FROM changed_table AS t);
+$$;

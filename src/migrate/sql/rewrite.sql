@@ -1,0 +1,457 @@
+-- rewrite.sql: finds out what each definition does with the key, and adapts it.
+--
+-- We do not parse SQL.  Each definition is tried on empty copies of the tables,
+-- whose changed columns have the type new_key, which compares with nothing else.
+-- PostgreSQL's parser then finds each use of the old values, through any alias,
+-- subquery or view.  The copies are rolled back.
+--
+-- There is one rewrite.  A varchar or a domain is printed with a cast wherever it
+-- is compared, as in (o.customer_id)::text = (c.id)::text, which would go on to
+-- cast the muids.  We remove a cast only if it is of a bare column, is an operand
+-- of =, <>, IS DISTINCT FROM or IN, and the parser says that the column is a key.
+
+-- What to run in place of a definition's text.
+CREATE FUNCTION pg_temp.rewritten(wanted_catalog regclass, wanted_id oid, wanted_text text)
+RETURNS text
+STABLE
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    RETURN coalesce(
+        (
+            SELECT r.rewritten
+            FROM rehearsal AS r
+            WHERE r.catalog = wanted_catalog AND r.id = wanted_id AND r.original = wanted_text
+        ),
+        wanted_text
+    );
+END;
+$$;
+
+-- Adds a definition whose expressions are over one table.  Does nothing if it has none.
+CREATE FUNCTION pg_temp.add_definition(
+    catalog regclass,
+    id oid,
+    original text,
+    from_list text,
+    expressions text,
+    is_inherited boolean DEFAULT false
+)
+RETURNS void
+STRICT
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    INSERT INTO definition
+    VALUES
+        (
+            catalog,
+            id,
+            original,
+            format('SELECT FROM %s WHERE ROW(%s) IS NULL', from_list, expressions),
+            NULL,
+            is_inherited
+        );
+END;
+$$;
+
+-- Splits a definition into pieces, and numbers the casts that might be removed.
+CREATE FUNCTION pg_temp.cast_pieces(definition_text text)
+RETURNS TABLE (ordinal bigint, piece text, cast_number bigint, operand text, cast_type text)
+STABLE
+LANGUAGE sql
+AS $$
+    WITH
+        split AS (
+            SELECT
+                m.ordinal,
+                m.parts[1] AS piece,
+                m.parts[2] AS operand,
+                m.parts[3] AS cast_type,
+                lag(m.parts[1]) OVER (ORDER BY m.ordinal) AS previous,
+                lead(m.parts[1]) OVER (ORDER BY m.ordinal) AS following
+            FROM
+                regexp_matches(
+                    definition_text,
+                    '(' || concat_ws(
+                        '|',
+                        '''(?:[^'']|'''')*''',
+                        '[(]((?:"[^"]*"|[\w$.])+)[)]::(\w+)',
+                        '(?:"[^"]*"|[\w$.])+',
+                        ' (?:=|<>|IS DISTINCT FROM|IN) ',
+                        '.'
+                    ) || ')',
+                    'g'
+                ) WITH ORDINALITY AS m (parts, ordinal)
+        ),
+        judged AS (
+            SELECT
+                s.*,
+                -- A cast to any other type could lose a part of the key.
+                s.cast_type IN (
+                    SELECT pg_temp.base_type(c.old_type)::text FROM changed_column AS c
+                    UNION
+                    VALUES
+                        ('text'),
+                        ('bpchar')
+                )
+                AND (
+                    (s.previous = '(' AND s.following IN (' = ', ' <> ', ' IS DISTINCT FROM ', ' IN '))
+                    OR (s.previous IN (' = ', ' <> ', ' IS DISTINCT FROM ') AND s.following = ')')
+                ) AS is_candidate
+            FROM split AS s
+        )
+    SELECT
+        j.ordinal,
+        j.piece,
+        CASE
+            WHEN j.is_candidate THEN count(*) FILTER (WHERE j.is_candidate) OVER (ORDER BY j.ordinal)
+        END,
+        j.operand,
+        j.cast_type
+    FROM judged AS j;
+$$;
+
+CREATE FUNCTION pg_temp.count_casts(definition_text text)
+RETURNS bigint
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT count(p.cast_number) FROM pg_temp.cast_pieces(definition_text) AS p;
+$$;
+
+CREATE FUNCTION pg_temp.without_casts(definition_text text, cast_numbers bigint[])
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        string_agg(
+            CASE
+                WHEN p.cast_number = ANY (cast_numbers) THEN p.operand
+                ELSE p.piece
+            END,
+            ''
+            ORDER BY p.ordinal
+        )
+    FROM pg_temp.cast_pieces(definition_text) AS p;
+$$;
+
+-- A query that parses only if the operand of the given cast is a key.  The other
+-- casts become calls that leave a key as it is, and cast anything else.
+CREATE FUNCTION pg_temp.probe(query text, probed_number bigint)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        string_agg(
+            CASE
+                WHEN p.cast_number IS NULL THEN p.piece
+                WHEN p.cast_number = probed_number THEN format('pg_temp.only_a_key(%s)', p.operand)
+                ELSE format('pg_temp.cast_unless_key(%s, NULL::%s)', p.operand, p.cast_type)
+            END,
+            ''
+            ORDER BY p.ordinal
+        )
+    FROM pg_temp.cast_pieces(query) AS p;
+$$;
+
+-- The casts to strings are functions, so that a view's use of one shows in pg_depend.
+CREATE FUNCTION pg_temp.create_new_key_type()
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    string_type text;
+BEGIN
+    CREATE TYPE pg_temp.new_key AS ENUM ('unused');
+    FOREACH string_type IN ARRAY ARRAY['text', 'varchar', 'bpchar', 'name'] LOOP
+        EXECUTE
+            format(
+                'CREATE FUNCTION pg_temp.key_as_%s(new_key) RETURNS %1$s IMMUTABLE RETURN NULL',
+                string_type
+            );
+        EXECUTE format('CREATE CAST (new_key AS %s) WITH FUNCTION pg_temp.key_as_%1$s', string_type);
+    END LOOP;
+    CREATE FUNCTION pg_temp.only_a_key(new_key)
+    RETURNS new_key
+    LANGUAGE sql
+    AS $body$
+        SELECT $1;
+    $body$;
+    CREATE FUNCTION pg_temp.cast_unless_key(new_key, anyelement)
+    RETURNS new_key
+    LANGUAGE sql
+    AS $body$
+        SELECT $1;
+    $body$;
+    CREATE FUNCTION pg_temp.cast_unless_key(anycompatible, anyelement)
+    RETURNS anyelement
+    LANGUAGE sql
+    AS $body$
+        SELECT $2;
+    $body$;
+END;
+$$;
+
+-- Copies the changed tables that a trial may read, and returns them.  A copy has
+-- the primary key, on which GROUP BY may rely.
+CREATE FUNCTION pg_temp.copy_tables()
+RETURNS regclass[]
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    copied regclass[] := '{}';
+    item record;
+BEGIN
+    FOR item IN SELECT
+        i.relation,
+        string_agg(format('ALTER %I TYPE new_key USING NULL', i.name), ', ') AS changes,
+        (
+            SELECT ', ADD ' || pg_get_constraintdef(c.oid)
+            FROM pg_constraint AS c
+            WHERE c.conrelid = i.relation AND c.contype = 'p'
+        ) AS key
+    FROM column_instance AS i
+    WHERE EXISTS (SELECT FROM definition AS d WHERE strpos(d.trial, i.relation::text) > 0)
+    GROUP BY i.relation LOOP
+        EXECUTE format('CREATE TEMP TABLE copy_%s (LIKE %s)', item.relation::oid, item.relation);
+        EXECUTE format('ALTER TABLE copy_%s %s%s', item.relation::oid, item.changes, item.key);
+        copied := copied || item.relation;
+    END LOOP;
+    RETURN copied;
+END;
+$$;
+
+-- A query, made to read the copies.  One with no alias gets its original's name as one.
+CREATE FUNCTION pg_temp.on_copies(query text, copied regclass[])
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        string_agg(
+            CASE
+                WHEN c.oid IS NULL THEN t.token
+                WHEN t.following = ' '
+                AND t.after_following ~ '^[a-z_"]' COLLATE "C" THEN format('pg_temp.copy_%s', c.oid)
+                ELSE format('pg_temp.copy_%s %I', c.oid, c.relname)
+            END,
+            ''
+            ORDER BY t.ordinal
+        )
+    FROM
+        pg_temp.tokens(query) AS t
+        LEFT JOIN pg_class AS c
+            ON c.oid = ANY (copied)
+            AND t.token = c.oid::regclass::text
+            AND t.previous <> '::'
+            AND t.following <> '(';
+$$;
+
+-- Creates a temporary view and returns null, or returns why the query is of no use with new keys.
+CREATE FUNCTION pg_temp.try_view(view_name text, query text)
+RETURNS text
+LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    PERFORM pg_temp.enter_user_path();
+    EXECUTE format('CREATE TEMP VIEW %I AS %s', view_name, query);
+    IF
+        EXISTS (
+            SELECT
+            FROM
+                pg_rewrite AS r
+                JOIN pg_depend AS d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+                JOIN pg_proc AS p ON d.refclassid = 'pg_proc'::regclass AND p.oid = d.refobjid
+            WHERE
+                r.ev_class = format('pg_temp.%I', view_name)::regclass
+                AND p.pronamespace = pg_my_temp_schema()
+                AND starts_with(p.proname, 'key_as_')
+        )
+    THEN
+        RAISE EXCEPTION USING ERRCODE = 'MUID0';
+    END IF;
+    RETURN NULL;
+EXCEPTION
+    WHEN SQLSTATE 'MUID0' THEN
+        RETURN 'casts the key';
+    WHEN syntax_error_or_access_rule_violation OR data_exception OR feature_not_supported THEN
+        RETURN 'depends on the old type of the key: ' || replace(SQLERRM, 'new_key', 'muid');
+END;
+$$;
+
+-- The numbers of the casts whose operands are proved to be keys.
+CREATE FUNCTION pg_temp.casts_of_keys(query text)
+RETURNS bigint[]
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    proved bigint[] := '{}';
+BEGIN
+    FOR cast_number IN 1..pg_temp.count_casts(query) LOOP
+        IF pg_temp.try_view('probe', pg_temp.probe(query, cast_number)) IS NULL THEN
+            proved := proved || cast_number::bigint;
+            DROP VIEW pg_temp.probe;
+        END IF;
+    END LOOP;
+    RETURN proved;
+END;
+$$;
+
+-- Whether a parsed query applies one of these operators to keys, in a node of this kind.
+CREATE FUNCTION pg_temp.uses_operator(tree text, node text, operator_names name[])
+RETURNS boolean
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        EXISTS (
+            SELECT
+            FROM pg_operator AS o
+            WHERE
+                o.oprname = ANY (operator_names)
+                AND o.oprleft = 'anyenum'::regtype
+                AND strpos(tree, format('%s :opno %s ', node, o.oid)) > 0
+        );
+$$;
+
+-- Whether it compares keys by IS DISTINCT FROM, NULLIF, CASE or JOIN USING.
+CREATE FUNCTION pg_temp.hides_operator(tree text)
+RETURNS boolean
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        pg_temp.uses_operator(tree, 'DISTINCTEXPR', '{=}')
+        OR pg_temp.uses_operator(tree, 'NULLIFEXPR', '{=}')
+        OR strpos(tree, format('CASETESTEXPR :typeId %s ', to_regtype('pg_temp.new_key')::oid)) > 0
+        OR EXISTS (
+            SELECT
+            FROM string_to_table(tree, ':usingClause (') WITH ORDINALITY AS rest (tree, ordinal)
+            WHERE
+                rest.ordinal > 1
+                AND pg_temp.uses_operator(split_part(rest.tree, ' :rtindex ', 1), 'OPEXPR', '{=}')
+        );
+$$;
+
+-- Tries one definition, as a view of the given name.
+CREATE FUNCTION pg_temp.rehearse_one(tried definition, view_name text, copied regclass[])
+RETURNS rehearsal
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    query CONSTANT text := pg_temp.on_copies(tried.trial, copied);
+    outcome rehearsal;
+    removed bigint[];
+    tree text;
+BEGIN
+    outcome.catalog := tried.catalog;
+    outcome.id := tried.id;
+    outcome.original := tried.original;
+    outcome.is_inherited := tried.is_inherited;
+    outcome.refusal := pg_temp.try_view(view_name, query);
+
+    -- The casts go by their numbers, so the text must have the same ones as its trial.
+    IF outcome.refusal IS NOT NULL AND pg_temp.count_casts(query) = pg_temp.count_casts(tried.original) THEN
+        removed := pg_temp.casts_of_keys(query);
+        outcome.rewritten := pg_temp.without_casts(tried.original, removed);
+        outcome.refusal := pg_temp.try_view(view_name, pg_temp.without_casts(query, removed));
+    END IF;
+
+    IF outcome.refusal IS NULL THEN
+        tree := (SELECT r.ev_action FROM pg_rewrite AS r WHERE r.ev_class = view_name::regclass);
+        outcome.compares_order := pg_temp.uses_operator(tree, '', '{<,<=,>,>=}');
+        outcome.hides_operator := pg_temp.hides_operator(tree);
+        outcome.key_attnums := ARRAY(
+            SELECT a.attnum
+            FROM pg_attribute AS a
+            WHERE
+                a.attrelid = view_name::regclass
+                AND a.atttypid IN (to_regtype('new_key'), to_regtype('new_key[]'))
+        );
+    END IF;
+    RETURN outcome;
+END;
+$$;
+
+-- Inner views come first, since their copies stand in for them in what follows.
+CREATE FUNCTION pg_temp.rehearse_all()
+RETURNS rehearsal[]
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    outcomes rehearsal[] := '{}';
+    outcome rehearsal;
+    tried definition;
+    copied regclass[];
+BEGIN
+    PERFORM pg_temp.create_new_key_type();
+    copied := pg_temp.copy_tables();
+    FOR tried IN SELECT * FROM definition AS d ORDER BY d.depth NULLS LAST, d.id LOOP
+        IF tried.depth IS NULL THEN
+            outcome := pg_temp.rehearse_one(tried, 'trial_' || cardinality(outcomes), copied);
+        ELSE
+            outcome := pg_temp.rehearse_one(tried, 'copy_' || tried.id, copied);
+            IF outcome.refusal IS NULL THEN
+                copied := copied || tried.id::regclass;
+            END IF;
+        END IF;
+        outcomes := outcomes || outcome;
+    END LOOP;
+
+    -- This drops all that we have created, and keeps the variables.
+    RAISE EXCEPTION USING ERRCODE = 'MUID0';
+EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+    RETURN outcomes;
+END;
+$$;
+
+-- Fills the table "rehearsal".  With the tables locked, that is work only if DDL has come between.
+CREATE FUNCTION pg_temp.rehearse()
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    digest CONSTANT text := md5(
+        concat(
+            (SELECT string_agg(d::text, '' ORDER BY d::text) FROM definition AS d),
+            (
+                SELECT string_agg(format('%s.%I', i.relation, i.name), ' ' ORDER BY i.relation, i.name)
+                FROM column_instance AS i
+            )
+        )
+    );
+    outcomes rehearsal[] := '{}';
+BEGIN
+    IF digest = (SELECT job.rehearsed FROM job) THEN
+        RETURN;
+    END IF;
+    IF EXISTS (SELECT FROM definition) THEN
+        outcomes := pg_temp.rehearse_all();
+    END IF;
+    DELETE FROM rehearsal;
+    INSERT INTO rehearsal SELECT * FROM unnest(outcomes);
+    UPDATE job SET rehearsed = digest;
+END;
+$$;
+
+-- The columns of tables and views that become muids.
+CREATE TEMP VIEW retyped_column AS
+    SELECT i.relation, i.attnum FROM column_instance AS i
+    UNION ALL
+    SELECT v.relation, unnest(r.key_attnums)
+    FROM
+        dependent_view AS v
+        JOIN rehearsal AS r ON r.catalog = 'pg_class'::regclass AND r.id = v.relation;
+
+-- How often the stored expression of one table reads a column.
+CREATE FUNCTION pg_temp.count_references(tree pg_node_tree, attnum int)
+RETURNS int
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT coalesce(regexp_count(tree::text, format(':varattno %s ', attnum)), 0);
+$$;
