@@ -24,8 +24,8 @@ MIGRATE_OBJS = $(call objects,migrate)
 # In the order of loading: a file's views may use those of the files before it.
 MIGRATE_SQL = $(patsubst %,$(TOP)/src/migrate/sql/%.sql, \
 	session text model job options discover rewrite ids \
-	$(addprefix objects/,table column constraint index view policy trigger statistics publication function) \
-	review sync prepare switch finish release_1_1 backfill rows locks run report)
+	$(addprefix objects/,table column old_key constraint index view policy trigger statistics publication function) \
+	review sync shadows prepare switch finish release_1_1 backfill rows locks run report)
 EXTRA_CLEAN = $(CLI_OBJS) $(MIGRATE_OBJS) migrate_script.c test/core/test
 
 # Every file in sql/ is a test.  One named NAME_pgN needs PostgreSQL N or later.

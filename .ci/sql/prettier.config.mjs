@@ -7,11 +7,13 @@ const { hardline } = doc.builders;
 const printer = sql.printers["sql-cst"];
 
 // The plugin's PL/pgSQL lacks these statements, so they pass through it as comments.
-const unknownStatement = /^( *)((?:LOCK|GET (?:STACKED )?DIAGNOSTICS|SET CONSTRAINTS) .*;)$/gm;
+const unknownStatement = /(?<=^ *)(?:LOCK|GET (?:STACKED )?DIAGNOSTICS|SET CONSTRAINTS) .*;$/;
+const commentOrString = /--.*|'[^']*'|(\$\w*\$)[^]*?\1/;
 const mask = "--unparsed:";
 
 function preprocess(text) {
-  return text.replace(unknownStatement, `$1${mask}$2`);
+  const either = new RegExp(`${commentOrString.source}|(${unknownStatement.source})`, "gm");
+  return text.replace(either, (match, tag, statement) => (statement ? mask + statement : match));
 }
 
 function printComment(path, options) {

@@ -201,11 +201,9 @@ run_prepare(const Options *options)
 		run_locked(options, "add", "added the new columns");
 	run_steps("SELECT pg_temp.drop_index_statements()");
 	backfill(options, "fill");
-
-	/* The indexes are made from the definitions as they are now. */
-	read_state(options);
-	review();
 	run_steps("SELECT pg_temp.build_statements()");
+
+	/* DDL may have come meanwhile. */
 	read_state(options);
 	db_run("SELECT pg_temp.need_prepared()", NO_PARAMS);
 	(void) printf("%s is ready to switch\n", table);

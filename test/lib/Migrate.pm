@@ -13,6 +13,7 @@ use Test::More;
 
 ## no critic (ProhibitAutomaticExportation, ProhibitPackageVars)
 our @EXPORT = qw(shop_node new_shop shop shop_schema start_migrate migrate migrate_ok migrate_fails dump_shop same_schema);
+our $program = 'muid-migrate';
 ## use critic
 
 my $REFUSED = 1 << 8;
@@ -59,7 +60,7 @@ sub start_migrate
 {
 	my ($output, @arguments) = @_;
 	my @table = (grep { $_ eq '--table' } @arguments) ? () : qw(--table customers);
-	return IPC::Run::start([ 'muid-migrate', '-h', $node->host, '-p', $node->port, '-U', $ENV{PGUSER} // 'owner', qw(-d shop), @table, @arguments ],
+	return IPC::Run::start([ $program, '-h', $node->host, '-p', $node->port, '-U', $ENV{PGUSER} // 'owner', qw(-d shop), @table, @arguments ],
 		'>', $output, '2>&1', IPC::Run::timeout($PostgreSQL::Test::Utils::timeout_default));
 }
 
@@ -105,7 +106,8 @@ sub same_schema
 	for ($got, $expected)
 	{
 		s/^(CREATE[ ]TABLE[ ][^\n]*\n)(.*?)\n[)]/$1 . join("\n", sort split m{,?\n}, $2) . ')'/gems;
-		s/^(CREATE[ ]PUBLICATION.*|ALTER[ ]PUBLICATION.*?)[(]([\w, ]+)[)]/$1 . join(', ', sort split m{, }, $2)/gem;
+		s/^(CREATE[ ]PUBLICATION.*|ALTER[ ]PUBLICATION.*?)[(]([\w, "%]+)[)]/$1 . join(', ', sort split m{, }, $2)/gem;
+		s/^(CREATE[ ]STATISTICS.*?[ ]ON[ ])(.*)(?=[ ]FROM[ ])/$1 . join(', ', sort split m{, }, $2)/gem;
 		$_ = join "\n", sort split /;\n+/;
 	}
 	append_to_file("$folder/got", "$got\n");

@@ -130,9 +130,11 @@ AS $$
 $$;
 
 -- Updates those of the rows that no one has locked, so that it cannot deadlock with a writer.
+-- The planner would rather read all of a small table for each batch than fetch its rows.
 CREATE FUNCTION pg_temp.touch_rows(unit backfill_unit, row_ids tid[])
 RETURNS bigint
 LANGUAGE plpgsql
+SET enable_seqscan = off
 SET enable_tidscan = on
 SET search_path = pg_catalog, pg_temp
 AS $$

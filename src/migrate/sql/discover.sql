@@ -253,19 +253,24 @@ BEGIN
     PERFORM pg_temp.discover_user_path();
     PERFORM pg_temp.discover_columns();
     PERFORM pg_temp.give_up_misplaced_shadows() FROM job WHERE job.command IN ('plan', 'prepare');
-    PERFORM pg_temp.analyze_model('changed_column, column_instance');
+    PERFORM pg_temp.analyze_once('job', 'changed_column', 'column_instance');
     PERFORM pg_temp.discover_dependents();
-    PERFORM pg_temp.analyze_model('job, dependent_view, dependent');
+    PERFORM pg_temp.analyze_once('dependent_view', 'dependent');
     PERFORM pg_temp.discover_user_path();
 END;
 $$;
 
--- Autovacuum does not see temporary tables, and the planner would take them for large.
-CREATE FUNCTION pg_temp.analyze_model(table_names text)
+-- Autovacuum does not see temporary tables, and the planner would take them for
+-- large.  Once is enough, and keeps our plans for when the tables are locked.
+CREATE FUNCTION pg_temp.analyze_once(VARIADIC models regclass[])
 RETURNS void
 LANGUAGE plpgsql
 AS $$
+DECLARE
+    model regclass;
 BEGIN
-    EXECUTE 'ANALYZE ' || table_names;
+    FOR model IN SELECT c.oid FROM pg_class AS c WHERE c.oid = ANY (models) AND c.reltuples < 0 LOOP
+        EXECUTE format('ANALYZE %s', model);
+    END LOOP;
 END;
 $$;

@@ -247,7 +247,7 @@ BEGIN
     id := {id};
     flaw := CASE WHEN id IS NULL THEN 'the time is null' WHEN {is_stand_in} THEN 'the time is out of range' END;
 EXCEPTION WHEN data_exception THEN
-    --unparsed:GET STACKED DIAGNOSTICS flaw = PG_EXCEPTION_DETAIL;
+    GET STACKED DIAGNOSTICS flaw = PG_EXCEPTION_DETAIL;
     flaw := rtrim(SQLERRM || '. ' || flaw);
 END$template$,
                 'id',

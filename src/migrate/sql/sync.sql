@@ -301,6 +301,9 @@ BEGIN
         CASE
             WHEN table_id = opened.root THEN 'NEW.' || quote_ident(opened.options ->> 'time')
         END,
+        CASE
+            WHEN NOT opened.options ? 'from' THEN format('%L::regproc', opened.qualified_prefix || '_find')
+        END,
         format('%L::regclass', opened.root)
     );
 

@@ -7,7 +7,7 @@ CREATE FUNCTION pg_temp.review_functions()
 RETURNS void
 LANGUAGE sql
 AS $$
-    -- Those of another job are ours too; prepare.sql refuses that job's columns.
+    -- Those of another job are ours too; shadows.sql refuses that job's columns.
     INSERT INTO claimed
     SELECT 'pg_proc', p.oid
     FROM pg_proc AS p

@@ -5,6 +5,40 @@ CREATE TEMP VIEW dependent_statistics AS
     FROM pg_statistic_ext AS s
     WHERE s.oid = ANY ((SELECT pg_temp.dependents_in('pg_statistic_ext'))::oid[]);
 
+-- pg_get_statisticsobjdef() leaves out the parentheses by which rewrite.sql knows a cast.
+-- A single expression takes no list of kinds.
+CREATE FUNCTION pg_temp.statistics_definition(source dependent_statistics)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        format(
+            'CREATE %s%s ON %s FROM %s',
+            source.full_name,
+            (
+                SELECT ' (' || string_agg(kind.name, ', ') || ')'
+                FROM
+                    (
+                        VALUES
+                            ('d', 'ndistinct'),
+                            ('f', 'dependencies'),
+                            ('m', 'mcv')
+                    ) AS kind (code, name)
+                WHERE kind.code = ANY (source.stxkind::text[])
+            ),
+            concat_ws(
+                ', ',
+                pg_temp.name_list(pg_temp.column_names(source.stxrelid, source.stxkeys::smallint[])),
+                (
+                    SELECT string_agg('(' || e.expression || ')', ', ')
+                    FROM unnest(pg_get_statisticsobjdef_expressions(source.oid)) AS e (expression)
+                )
+            ),
+            source.stxrelid::regclass
+        );
+$$;
+
 CREATE FUNCTION pg_temp.define_statistics()
 RETURNS void
 LANGUAGE sql
@@ -13,7 +47,7 @@ AS $$
         pg_temp.add_definition(
             'pg_statistic_ext',
             s.oid,
-            pg_get_statisticsobjdef(s.oid),
+            pg_temp.statistics_definition(s),
             s.stxrelid::regclass::text,
             pg_get_expr(s.stxexprs, s.stxrelid)
         )
@@ -41,7 +75,7 @@ AS $$
             'restore_objects',
             0,
             s.full_name,
-            pg_temp.rewritten('pg_statistic_ext', s.oid, pg_get_statisticsobjdef(s.oid)),
+            pg_temp.rewritten('pg_statistic_ext', s.oid, pg_temp.statistics_definition(s)),
             format('ALTER %s OWNER TO %s', s.full_name, s.stxowner::regrole),
             CASE
                 WHEN s.stxstattarget >= 0 THEN format(

@@ -1,0 +1,269 @@
+-- shadows.sql: compares what we have added to the tables with what the job needs.
+
+-- A shadow's comment says whose it is, even if DROP CASCADE has taken our trigger.
+CREATE FUNCTION pg_temp.shadow_comment(prefix text)
+RETURNS text
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT 'filled by muid-migrate for ' || prefix;
+$$;
+
+CREATE TEMP VIEW marked_table AS
+    SELECT t.relation FROM our_trigger AS t
+    UNION
+    SELECT d.objoid
+    FROM pg_description AS d
+    WHERE
+        d.classoid = 'pg_class'::regclass
+        AND d.objsubid > 0
+        AND d.description = (SELECT pg_temp.shadow_comment(job.prefix) FROM job);
+
+-- The tables in which what has our names is this job's.  A partition that was
+-- detached has shadows and no mark, so an unmarked table counts unless another job has it.
+CREATE TEMP VIEW our_table AS
+    SELECT m.relation FROM marked_table AS m
+    UNION
+    SELECT i.relation
+    FROM
+        job
+        CROSS JOIN column_instance AS i
+    WHERE
+        job.stage = 'preparing'
+        AND NOT EXISTS (
+            SELECT FROM pg_trigger AS t WHERE t.tgrelid = i.relation AND t.tgname = '~muid_migrate'
+        )
+        AND NOT EXISTS (
+            SELECT
+            FROM pg_description AS d
+            WHERE
+                d.objoid = i.top_table
+                AND d.classoid = 'pg_class'::regclass
+                AND starts_with(d.description, pg_temp.shadow_comment(''))
+                AND d.description <> pg_temp.shadow_comment(job.prefix)
+        )
+        AND NOT EXISTS (
+            SELECT
+            FROM pg_attribute AS a
+            WHERE a.attrelid = i.relation AND pg_temp.is_ours(a.attname) AND a.atttypid <> job.muid_type
+        );
+
+CREATE TEMP VIEW our_column AS
+    SELECT a.attrelid::regclass AS relation, a.attname, a.attnum
+    FROM pg_attribute AS a
+    WHERE
+        a.attrelid = ANY (ARRAY(SELECT t.relation::oid FROM our_table AS t))
+        AND pg_temp.is_ours(a.attname)
+        AND a.attinhcount = 0;
+
+CREATE TEMP VIEW our_check AS
+    SELECT c.conrelid::regclass AS relation, c.conname
+    FROM pg_constraint AS c
+    WHERE
+        c.conrelid = ANY (ARRAY(SELECT t.relation::oid FROM our_table AS t))
+        AND c.contype = 'c'
+        AND pg_temp.is_ours(c.conname);
+
+CREATE TEMP VIEW our_index AS
+    SELECT i.indexrelid::regclass AS index_id, i.indrelid::regclass AS relation, c.relname, i.indisvalid
+    FROM
+        pg_index AS i
+        JOIN pg_class AS c ON c.oid = i.indexrelid
+    WHERE i.indrelid = ANY (ARRAY(SELECT t.relation::oid FROM our_table AS t)) AND pg_temp.is_ours(c.relname);
+
+-- A table can be in one migration at a time.
+CREATE FUNCTION pg_temp.review_shadows()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT
+        pg_temp.refuse(
+            'pg_class',
+            a.attrelid,
+            a.attnum,
+            'is left from another migration, or has a name that this one needs; finish or abort that migration'
+        )
+    FROM
+        changed_table AS t
+        JOIN pg_attribute AS a ON a.attrelid = t.oid
+    WHERE pg_temp.is_ours(a.attname) AND t.oid NOT IN (SELECT o.relation FROM our_table AS o);
+$$;
+
+CREATE FUNCTION pg_temp.not_null_check_name(column_name name)
+RETURNS name
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT ('_muid_' || md5(column_name))::name;
+$$;
+
+-- The checks that let the switch set NOT NULL without a scan.  is_valid is null
+-- for one that is missing.  A NOT NULL that is itself NOT VALID needs none.
+CREATE TEMP VIEW not_null_check AS
+    SELECT i.*, pg_temp.not_null_check_name(i.name) AS check_name, k.convalidated AS is_valid
+    FROM
+        column_instance AS i
+        JOIN changed_column AS c ON c.ordinal = i.ordinal
+        LEFT JOIN pg_constraint AS k
+            ON k.conrelid = i.relation
+            AND k.conname = pg_temp.not_null_check_name(i.name)
+            AND c.shadow_attnum IS NOT NULL
+    WHERE
+        i.is_leaf
+        AND i.is_required
+        AND NOT EXISTS (
+            SELECT
+            FROM pg_constraint AS n
+            WHERE
+                n.conrelid = i.relation
+                AND n.contype = 'n'
+                AND n.conkey[1] = i.attnum
+                AND NOT n.convalidated
+        );
+
+CREATE FUNCTION pg_temp.needs_not_null_check(column_ordinal int)
+RETURNS boolean
+STABLE
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM column_instance AS i WHERE i.ordinal = column_ordinal AND i.is_required);
+END;
+$$;
+
+-- The indexes that the switch needs: a shadow of each of the user's, one for the
+-- old key, and one for each column that finds its pending rows.
+CREATE TEMP VIEW needed_index (relation, name, is_unique, is_kept, definition) AS
+    SELECT i.indrelid::regclass, i.shadow, i.indisunique, true, pg_temp.index_definition(i, true)
+    FROM dependent_index AS i
+    WHERE i.relkind = 'i' AND NOT i.is_on_view
+    UNION ALL
+    SELECT
+        job.root,
+        job.prefix || '_old',
+        true,
+        true,
+        concat(format('(%I)', job.key), ' TABLESPACE ' || quote_ident(i.spcname))
+    FROM
+        job
+        JOIN dependent_index AS i ON i.indrelid = job.root AND i.indisprimary
+    UNION ALL
+    SELECT
+        i.relation,
+        '_muid_' || md5(format('%s.%I', i.relation, i.name)),
+        false,
+        false,
+        format('(%I) WHERE %s', i.shadow, pg_temp.is_pending(i.name, i.shadow))
+    FROM column_instance AS i
+    WHERE i.is_leaf;
+
+CREATE TEMP VIEW missing_index AS
+    SELECT n.*
+    FROM needed_index AS n
+    WHERE (n.relation, n.name) NOT IN (SELECT o.relation, o.relname FROM our_index AS o WHERE o.indisvalid);
+
+CREATE TEMP VIEW stale_column AS
+    SELECT o.*
+    FROM our_column AS o
+    WHERE
+        (o.relation, o.attnum) NOT IN (
+            SELECT c.relation, c.shadow_attnum FROM changed_column AS c WHERE c.shadow_attnum IS NOT NULL
+        );
+
+CREATE TEMP VIEW stale_check AS
+    SELECT o.*
+    FROM our_check AS o
+    WHERE
+        (o.relation, o.conname) NOT IN (
+            SELECT n.relation, n.check_name FROM not_null_check AS n WHERE n.is_valid IS NOT NULL
+        );
+
+-- A digest of all that our triggers and functions were made for.
+CREATE FUNCTION pg_temp.sync_digest()
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        md5(
+            concat(
+                (
+                    SELECT
+                        string_agg(
+                            format(
+                                '%s %I %s %s',
+                                c.relation,
+                                c.name,
+                                c.attnum,
+                                pg_temp.needs_not_null_check(c.ordinal)
+                            ),
+                            ' '
+                            ORDER BY c.relation::text, c.attnum
+                        )
+                    FROM changed_column AS c
+                ),
+                (SELECT string_agg(g.index_id::text, ' ' ORDER BY g.index_id::text) FROM guarded_index AS g),
+                pg_temp.has_deferrable_link(),
+                job.muid_schema
+            )
+        )
+    FROM job;
+$$;
+
+CREATE FUNCTION pg_temp.has_shadows_and_triggers()
+RETURNS boolean
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        NOT EXISTS (SELECT FROM changed_column AS c WHERE c.shadow_attnum IS NULL)
+        AND NOT EXISTS (
+            SELECT i.relation FROM column_instance AS i
+            EXCEPT
+            SELECT t.relation FROM our_trigger AS t WHERE t.tgname = '~muid_migrate' AND t.tgenabled = 'A'
+        );
+$$;
+
+-- Whether the transaction of add_shadow_steps() would have nothing to do.
+CREATE FUNCTION pg_temp.shadows_are_current()
+RETURNS boolean
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        job.state ->> 'sync_digest' IS NOT DISTINCT FROM pg_temp.sync_digest()
+        AND pg_temp.has_shadows_and_triggers()
+        AND NOT EXISTS (SELECT FROM not_null_check AS n WHERE n.is_valid IS NULL)
+        AND NOT EXISTS (SELECT FROM stale_check)
+    FROM job;
+$$;
+
+CREATE FUNCTION pg_temp.is_prepared()
+RETURNS boolean
+STABLE
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    IF (SELECT job.stage FROM job) <> 'preparing' OR EXISTS (SELECT FROM missing_index) THEN
+        RETURN false;
+    END IF;
+    IF pg_temp.was_prepared_by_1_1() THEN
+        RETURN pg_temp.is_prepared_for_1_1();
+    END IF;
+    RETURN pg_temp.shadows_are_current()
+    AND NOT EXISTS (SELECT FROM not_null_check AS n WHERE NOT n.is_valid);
+END;
+$$;
+
+CREATE FUNCTION pg_temp.need_prepared()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT
+        pg_temp.fail(
+            format('%s is not ready for the switch', job.root),
+            'Run "prepare" to its end. After DDL on the tables, run it again.'
+        )
+    FROM job
+    WHERE NOT pg_temp.is_prepared();
+$$;

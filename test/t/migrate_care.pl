@@ -1,0 +1,109 @@
+#!/usr/bin/perl
+# muid-migrate changes nothing that it was not asked to, and says what it cannot help.
+use strict;
+use warnings;
+
+use Migrate;
+use MuidTest;
+use Test::More;
+
+my $node = shop_node();
+my @prepare = qw(prepare --time created_at);
+
+# Six rows of one instant and two of another, in a sequence that the key does not own.
+new_shop(<<~'SQL');
+	CREATE SEQUENCE shared;
+	CREATE DOMAIN required AS bigint NOT NULL;
+	CREATE TABLE customers (
+	    id bigint PRIMARY KEY DEFAULT nextval('shared'), created_at timestamptz DEFAULT '2020-01-01',
+	    quantity int, total int GENERATED ALWAYS AS (quantity * 2) STORED);
+	CREATE TABLE follows (follower required REFERENCES customers, followee bigint REFERENCES customers);
+	CREATE TABLE orders (id bigint REFERENCES customers, number bigint DEFAULT nextval('shared'), quantity int);
+	INSERT INTO customers SELECT FROM generate_series(1, 6);
+	INSERT INTO customers (created_at) VALUES (NULL), (NULL);
+	UPDATE customers SET quantity = 1 WHERE id IN (1, 3);
+	INSERT INTO orders VALUES (1, 1, -1), (NULL, 2, -1);
+	ALTER TABLE orders ADD CONSTRAINT positive CHECK (quantity > 0) NOT VALID;
+
+	CREATE TABLE audit (what text);
+	CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO public.audit VALUES (TG_NAME); RETURN NULL; END';
+	CREATE TRIGGER total_changed AFTER UPDATE OF total ON customers FOR EACH ROW EXECUTE FUNCTION note();
+	CREATE TRIGGER moved AFTER UPDATE ON orders FOR EACH ROW WHEN (OLD.id IS DISTINCT FROM NEW.id) EXECUTE FUNCTION note();
+	CREATE VIEW by_using AS SELECT number FROM customers JOIN orders USING (id);
+	CREATE VIEW by_on AS SELECT number FROM customers c JOIN orders o ON c.id = o.id JOIN customers d USING (total);
+	CREATE FUNCTION safe() RETURNS bigint LANGUAGE sql SET search_path = '' AS 'SELECT count(*) FROM public.customers JOIN public.orders USING (id)';
+	CREATE MATERIALIZED VIEW days AS SELECT id, created_at::date AS day FROM customers;
+	ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app;
+	ALTER DATABASE shop SET timezone = 'Pacific/Honolulu';
+
+	-- The name that the old key's index would have.
+	CREATE INDEX customers_id_old_key ON audit (what);
+	SQL
+push @prepare, '--fallback-time', '2010-05-06 07:08+02';
+
+migrate_fails("$_ finds the row that the backfill could not update", qr/[(]0,1[)][)]: breaks positive\n.*has 1 row.*NOT VALID constraint positive/,
+	$_, @prepare[ 1 .. $#prepare ])
+  for qw(plan prepare);
+shop('UPDATE orders SET quantity = 1');
+
+my $prepared = migrate_ok('one schema', @prepare);
+is(shop(q{SELECT bool_or(has_sequence_privilege('app', seqrelid, 'SELECT, USAGE')) FROM pg_sequence WHERE seqrelid::regclass::text ~ 'secret'}),
+	'f', 'default privileges do not give the secret away');
+my $switched = migrate_ok('one schema', qw(switch --echo));
+
+for my $warning (
+	'view public.by_using will not restore from a dump.*SET SCHEMA pg_catalog',
+	'trigger moved on table public.orders will not restore',
+	'Function public.safe[(][)] has a search_path without public',
+	'Materialized view public.days is refreshed after the switch',
+	'fires the trigger total_changed',
+	q{column number of table public.orders goes on using the key's sequence public.shared},
+	'Rows with a null time get the time 2010-05-06 05:08:00[+]00')
+{
+	is(scalar(grep { /^muid-migrate: warning: .*$warning/m } $prepared, $switched), 2, "prepare and switch warn: $warning");
+}
+unlike($prepared, qr/by_on|do not keep the order|exchange places/, 'and of nothing that is not so');
+like($switched, qr/^SELECT pg_temp.attempt.*^DROP VIEW public.by_on;$/ms, '--echo shows what is sent, and what that runs');
+
+is(shop(q{SELECT string_agg(attname, ' ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 'follows'::regclass AND atttypid = 'muid'::regtype}),
+	'follower followee', 'changed columns keep their order');
+like(sql_error($node, 'INSERT INTO follows VALUES (NULL, NULL)', 'shop'), qr/23502.*"follower"/, q{a link keeps its domain's NOT NULL});
+is(shop('SELECT count(*) FROM audit'), 0, 'the backfill fires no trigger for a generated column');
+is(shop(q{SELECT string_agg(id_old::text, ' ') FROM customers WHERE muid_time(id) = '2010-05-06 05:08+00'}), '7 8', 'null times get the fallback');
+is(shop('SELECT min(day), count(*) FROM days'), '2019-12-31|8', q{a materialized view is refreshed in the database's time zone});
+is(shop(q{SELECT indrelid::regclass FROM pg_index WHERE indexrelid = 'customers_id_old_key1'::regclass}), 'customers', 'a taken name gets a number');
+
+# An instant's slots are its old keys, all shifted alike.  That keeps their order, but for a wrap.
+is(shop(<<~'SQL'), '2|2', 'each instant has one shift, of its own');
+	SELECT count(DISTINCT (muid_time(id), shift)), count(DISTINCT shift)
+	FROM customers, muid_inspect(id), mod(unix_ns % 1000 * 65536 + discriminator - id_old + 65536000, 65536000) AS shift
+	SQL
+
+sql($node, 'ALTER EXTENSION muid SET SCHEMA pg_catalog; CREATE DATABASE restored', 'shop');
+is(shop('SELECT safe()'), 1, 'the cure mends the function');
+is(sql_error($node, dump_shop(), 'restored'), q(), 'and the dump');
+
+# Keys that take their slots from a counter, in a table without times.
+new_shop(<<~'SQL');
+	CREATE TABLE customers (id text PRIMARY KEY, number serial);
+	CREATE TABLE orders (customer_id text NOT NULL REFERENCES customers DEFERRABLE INITIALLY DEFERRED, number serial);
+	INSERT INTO customers SELECT generate_series(1, 50);
+	CREATE FUNCTION fussy(int) RETURNS boolean LANGUAGE plpgsql AS 'BEGIN RETURN 1 / $1 > 0; END';
+	SQL
+like(migrate_ok('no times', qw(prepare --fallback-time 2020-01-01)), qr/do not keep the order of their old keys/, 'the loss of order is announced');
+is(shop(<<~'SQL'), "1\n3050", 'lastval() is that of the writer, for a stand-in and for a slot');
+	BEGIN;
+	INSERT INTO orders VALUES ('51');
+	SELECT lastval();
+	INSERT INTO customers SELECT generate_series(51, 3050);
+	SELECT lastval();
+	COMMIT
+	SQL
+shop('ALTER TABLE orders ADD CHECK (fussy(number - 1)) NOT VALID');
+migrate_fails('an error shows its context', qr/division by zero\nmuid-migrate: context: .*fussy[(]integer[)] line 1/s, 'switch');
+shop('DROP FUNCTION fussy CASCADE');
+migrate_ok('no times', 'switch');
+is(shop(q{SELECT count(*), (SELECT id_old FROM customers JOIN orders ON id = customer_id) FROM customers WHERE muid_time(id) = '2020-01-01'}),
+	'3050|51', 'all rows have the fallback time, and ids of their own');
+
+done_testing();
