@@ -162,7 +162,6 @@ run_locked(const Options *options, const char *transaction, const char *outcome)
 	if (locks)
 		say("%s, with the tables locked for %s ms", outcome, milliseconds);
 	free(milliseconds);
-	read_state(options);
 }
 
 void
@@ -198,7 +197,10 @@ run_prepare(const Options *options)
 		db_query("SELECT * FROM pg_temp.rows_breaking_checks()", NO_PARAMS));
 	print_warnings("SELECT pg_temp.warnings()");
 	if (!db_true("SELECT pg_temp.shadows_are_current()", NO_PARAMS))
+	{
 		run_locked(options, "add", "added the new columns");
+		read_state(options);
+	}
 	run_steps("SELECT pg_temp.drop_index_statements()");
 	backfill(options, "fill");
 	run_steps("SELECT pg_temp.build_statements()");
@@ -249,6 +251,7 @@ run_switch(const Options *options)
 
 		backfill(options, "check");
 		run_locked(options, "switch", "switched");
+		read_state(options);
 	}
 	if (stage_is("switched"))
 	{

@@ -145,10 +145,7 @@ DECLARE
     WHERE ctid = ANY (ARRAY(SELECT ctid FROM ONLY {table} WHERE ctid = ANY ($1) FOR NO KEY UPDATE SKIP LOCKED))
     RETURNING true
 ) SELECT count(*) FROM updated$template$,
-        'table',
-        unit.relation::text,
-        'shadow',
-        quote_ident(unit.shadow)
+        ARRAY[ARRAY['table', unit.relation::text], ARRAY['shadow', quote_ident(unit.shadow)]]
     );
     updated bigint;
 BEGIN

@@ -67,17 +67,17 @@ LANGUAGE sql
 AS $$
     SELECT
         pg_temp.render(
-            '{muid}.muid_at(to_timestamp({last_day}) + abs({draw} % {microseconds}) * interval ''1 microsecond'', abs({draw} % {slots}))',
-            'muid',
-            job.muid_schema,
-            'last_day',
-            EXTRACT(EPOCH FROM '2321-09-25 00:00+00'::timestamptz)::bigint::text,
-            'microseconds',
-            (EXTRACT(EPOCH FROM INTERVAL '13 hours') * 1000000)::bigint::text,
-            'draw',
-            'uuid_hash_extended(gen_random_uuid(), 0)',
-            'slots',
-            pg_temp.slots_per_instant()::text
+            concat(
+                '{muid}.muid_at(to_timestamp({last_day}) + abs({draw} % {microseconds}) * interval ''1 microsecond'', ',
+                'abs({draw} % {slots}))'
+            ),
+            ARRAY[
+                ARRAY['muid', job.muid_schema],
+                ARRAY['last_day', EXTRACT(EPOCH FROM '2321-09-25 00:00+00'::timestamptz)::bigint::text],
+                ARRAY['microseconds', (EXTRACT(EPOCH FROM INTERVAL '13 hours') * 1000000)::bigint::text],
+                ARRAY['draw', 'uuid_hash_extended(gen_random_uuid(), 0)'],
+                ARRAY['slots', pg_temp.slots_per_instant()::text]
+            ]
         )
     FROM job;
 $$;
@@ -250,10 +250,7 @@ EXCEPTION WHEN data_exception THEN
     GET STACKED DIAGNOSTICS flaw = PG_EXCEPTION_DETAIL;
     flaw := rtrim(SQLERRM || '. ' || flaw);
 END$template$,
-                'id',
-                id,
-                'is_stand_in',
-                pg_temp.is_stand_in('id')
+                ARRAY[ARRAY['id', id], ARRAY['is_stand_in', pg_temp.is_stand_in('id')]]
             )
         )
     );
@@ -333,7 +330,10 @@ IMMUTABLE
 LANGUAGE sql
 AS $$
     SELECT
-        '--from snowflake reads milliseconds since the epoch above 22 low bits, as Twitter''s and Discord''s ids have them';
+        concat(
+            '--from snowflake reads milliseconds since the epoch above 22 low bits, ',
+            'as Twitter''s and Discord''s ids have them'
+        );
 $$;
 
 CREATE FUNCTION pg_temp.review_ids()
@@ -426,7 +426,10 @@ AS $$
     SELECT
         pg_temp.warn(
             'ids',
-            'Release 1.1 began this migration, so each id shows its row''s number. To hide that, run "abort" and begin again.'
+            concat(
+                'Release 1.1 began this migration, so each id shows its row''s number. ',
+                'To hide that, run "abort" and begin again.'
+            )
         )
     FROM job
     WHERE NOT job.options ? 'from' AND NOT job.has_secret;

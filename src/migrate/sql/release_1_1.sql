@@ -54,14 +54,12 @@ AS $$
             statement,
             '^' || pg_temp.render(
                 shape,
-                'name',
-                format('(%s)', identifier.pattern),
-                'relation',
-                format('(%s[.]%1$s)', identifier.pattern),
-                'names',
-                format('[(](%s(?:, %1$s)*)[)]', identifier.pattern),
-                'action',
-                '(RESTRICT|CASCADE|SET NULL|SET DEFAULT)'
+                ARRAY[
+                    ARRAY['name', format('(%s)', identifier.pattern)],
+                    ARRAY['relation', format('(%s[.]%1$s)', identifier.pattern)],
+                    ARRAY['names', format('[(](%s(?:, %1$s)*)[)]', identifier.pattern)],
+                    ARRAY['action', '(RESTRICT|CASCADE|SET NULL|SET DEFAULT)']
+                ]
             ) || '$'
         )
     FROM (VALUES('(?:[a-z_][a-z0-9_]*|"(?:[^"]|"")+")')) AS identifier (pattern);
@@ -107,7 +105,10 @@ BEGIN
         statement,
         concat(
             'ALTER TABLE {relation} ADD CONSTRAINT {name} FOREIGN KEY {names} REFERENCES {relation}{names}',
-            '( MATCH FULL)?(?: ON UPDATE {action})?(?: ON DELETE {action}(?: {names})?)?( DEFERRABLE)?( INITIALLY DEFERRED)?'
+            concat(
+                '( MATCH FULL)?(?: ON UPDATE {action})?(?: ON DELETE ',
+                '{action}(?: {names})?)?( DEFERRABLE)?( INITIALLY DEFERRED)?'
+            )
         )
     );
     IF parts IS NOT NULL THEN

@@ -109,7 +109,10 @@ AS $$
         pg_temp.warn(
             'search path',
             format(
-                'The %s will not restore from a dump, since a restore does not find muid''s operators in %s. To cure that, %s',
+                concat(
+                    'The %s will not restore from a dump, ',
+                    'since a restore does not find muid''s operators in %s. To cure that, %s'
+                ),
                 pg_temp.describe(r.catalog, r.id),
                 job.muid_schema,
                 pg_temp.path_cure()

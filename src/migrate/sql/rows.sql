@@ -31,22 +31,16 @@ DECLARE
     SELECT {label} || left(concat_ws(', ', {row_key}), {most_characters}) || '): ' || {explanation}, count(*) OVER ()
     FROM ONLY {table} AS child WHERE {condition} ORDER BY {sort_order} LIMIT {most_rows}
 ) AS listed (line, total) HAVING count(*) > 0$template$,
-        'label',
-        quote_literal(format('%s (%s)=(', table_id, row_key)),
-        'row_key',
-        row_key,
-        'explanation',
-        explanation,
-        'table',
-        table_id::text,
-        'condition',
-        condition,
-        'sort_order',
-        concat_ws(', ', sort_order, row_key),
-        'most_characters',
-        most_characters::text,
-        'most_rows',
-        most_rows::text
+        ARRAY[
+            ARRAY['label', quote_literal(format('%s (%s)=(', table_id, row_key))],
+            ARRAY['row_key', row_key],
+            ARRAY['explanation', explanation],
+            ARRAY['table', table_id::text],
+            ARRAY['condition', condition],
+            ARRAY['sort_order', concat_ws(', ', sort_order, row_key)],
+            ARRAY['most_characters', most_characters::text],
+            ARRAY['most_rows', most_rows::text]
+        ]
     );
 BEGIN
     PERFORM pg_temp.echo(query);

@@ -24,7 +24,10 @@ AS $$
     SELECT
         ARRAY[
             format(
-                E'CREATE FUNCTION %s() RETURNS trigger SECURITY DEFINER LANGUAGE plpgsql\nSET search_path = pg_catalog, pg_temp AS %s',
+                concat(
+                    E'CREATE FUNCTION %s() RETURNS trigger SECURITY DEFINER LANGUAGE plpgsql\n',
+                    'SET search_path = pg_catalog, pg_temp AS %s'
+                ),
                 function_name,
                 pg_temp.dollar_quoted(body)
             ),
@@ -97,10 +100,10 @@ BEGIN
 EXCEPTION WHEN SQLSTATE 'MUID0' THEN
     RETURN slot;
 END$template$,
-                        'lock_class',
-                        pg_temp.lock_class()::text,
-                        'slots',
-                        pg_temp.slots_per_instant()::text
+                        ARRAY[
+                            ARRAY['lock_class', pg_temp.lock_class()::text],
+                            ARRAY['slots', pg_temp.slots_per_instant()::text]
+                        ]
                     )
                 )
             ),
@@ -109,12 +112,11 @@ END$template$,
     WHEN current_setting('muid_migrate.backfill', true) = 'on' THEN nextval({backfill_counter})
     ELSE {prefix}_count_down({writers_counter})
 END$template$,
-                'prefix',
-                job.qualified_prefix,
-                'backfill_counter',
-                quote_literal(job.qualified_prefix),
-                'writers_counter',
-                quote_literal(job.qualified_prefix || '_writers')
+                ARRAY[
+                    ARRAY['prefix', job.qualified_prefix],
+                    ARRAY['backfill_counter', quote_literal(job.qualified_prefix)],
+                    ARRAY['writers_counter', quote_literal(job.qualified_prefix || '_writers')]
+                ]
             )
         )
     FROM job
@@ -136,10 +138,10 @@ AS $$
             pg_temp.render(
                 $template$CREATE FUNCTION {prefix}_shift(instant timestamptz) RETURNS bigint RETURN
     ('x' || encode(sha256(int8send(pg_sequence_last_value({secret})) || timestamptz_send(instant)), 'hex'))::bit(48)::bigint$template$,
-                'prefix',
-                job.qualified_prefix,
-                'secret',
-                quote_literal(job.qualified_prefix || '_secret')
+                ARRAY[
+                    ARRAY['prefix', job.qualified_prefix],
+                    ARRAY['secret', quote_literal(job.qualified_prefix || '_secret')]
+                ]
             )
         )
     FROM job
@@ -161,7 +163,10 @@ AS $$
             3,
             lookup.name,
             format(
-                E'CREATE FUNCTION %s_%s(%s) RETURNS %s %s\nBEGIN ATOMIC SELECT parent.%I FROM %s AS parent WHERE %s%s; END',
+                concat(
+                    E'CREATE FUNCTION %s_%s(%s) RETURNS %s %s\n',
+                    'BEGIN ATOMIC SELECT parent.%I FROM %s AS parent WHERE %s%s; END'
+                ),
                 job.qualified_prefix,
                 lookup.name,
                 job.key_family,
@@ -197,24 +202,27 @@ AS $$
     ELSE
         NEW.{shadow} := coalesce(({prefix}_convert({time}, {slot})).id, {prefix}_stand_in());
     END IF;$template$,
-            'prefix',
-            job.qualified_prefix,
-            'shadow',
-            quote_ident(changed.shadow),
-            'had_stand_in',
-            pg_temp.is_stand_in(format('OLD.%I', changed.shadow)),
-            'time',
-            CASE
-                WHEN job.options ? 'time' THEN job.qualified_prefix || '_time(NEW)'
-                ELSE 'NULL::timestamptz'
-            END,
-            'slot',
-            CASE
-                WHEN job.slot_source = 'key' THEN pg_temp.slot_of_key(
-                    pg_temp.function_for('read', changed) || '(NEW)'
-                )
-                ELSE job.qualified_prefix || '_next_slot()'
-            END
+            ARRAY[
+                ARRAY['prefix', job.qualified_prefix],
+                ARRAY['shadow', quote_ident(changed.shadow)],
+                ARRAY['had_stand_in', pg_temp.is_stand_in(format('OLD.%I', changed.shadow))],
+                ARRAY[
+                    'time',
+                    CASE
+                        WHEN job.options ? 'time' THEN job.qualified_prefix || '_time(NEW)'
+                        ELSE 'NULL::timestamptz'
+                    END
+                ],
+                ARRAY[
+                    'slot',
+                    CASE
+                        WHEN job.slot_source = 'key' THEN pg_temp.slot_of_key(
+                            pg_temp.function_for('read', changed) || '(NEW)'
+                        )
+                        ELSE job.qualified_prefix || '_next_slot()'
+                    END
+                ]
+            ]
         )
     FROM job;
 $$;
@@ -250,20 +258,15 @@ BEGIN
     ELSIF coalesce(NEW.{shadow}::text <> OLD.{shadow}::text OR {had_stand_in}, true) THEN
         NEW.{shadow} := coalesce({found_id}, {prefix}_stand_in());
     END IF;$template$,
-        'prefix',
-        opened.qualified_prefix,
-        'read',
-        pg_temp.function_for('read', changed),
-        'shadow',
-        quote_ident(changed.shadow),
-        'for_null',
-        for_null,
-        'had_stand_in',
-        pg_temp.is_stand_in(format('OLD.%I', changed.shadow)),
-        'held_id',
-        coalesce(imported, opened.qualified_prefix || '_hold(new_value)'),
-        'found_id',
-        coalesce(imported, opened.qualified_prefix || '_find(new_value)')
+        ARRAY[
+            ARRAY['prefix', opened.qualified_prefix],
+            ARRAY['read', pg_temp.function_for('read', changed)],
+            ARRAY['shadow', quote_ident(changed.shadow)],
+            ARRAY['for_null', for_null],
+            ARRAY['had_stand_in', pg_temp.is_stand_in(format('OLD.%I', changed.shadow))],
+            ARRAY['held_id', coalesce(imported, opened.qualified_prefix || '_hold(new_value)')],
+            ARRAY['found_id', coalesce(imported, opened.qualified_prefix || '_find(new_value)')]
+        ]
     );
 END;
 $$;
@@ -324,7 +327,10 @@ BEGIN
                 format('GRANT EXECUTE ON FUNCTION %s() TO %s', function_name, t.relowner::regrole),
                 -- Triggers fire in the order of their names, and the user's may set the key.
                 format(
-                    E'CREATE TRIGGER "~muid_migrate" BEFORE INSERT OR UPDATE ON %s FOR EACH ROW\nWHEN (true OR num_nulls(%s) = 0) EXECUTE FUNCTION %s()',
+                    concat(
+                        E'CREATE TRIGGER "~muid_migrate" BEFORE INSERT OR UPDATE ON %s FOR EACH ROW\n',
+                        'WHEN (true OR num_nulls(%s) = 0) EXECUTE FUNCTION %s()'
+                    ),
                     table_id,
                     needed,
                     function_name
@@ -357,7 +363,10 @@ AS $$
             3,
             c.relation::text,
             format(
-                E'CREATE FUNCTION %s(%s, text) RETURNS void\nBEGIN ATOMIC UPDATE %s SET %I = NULL WHERE %I = $1 AND %4$I::text <> $2; END',
+                concat(
+                    E'CREATE FUNCTION %s(%s, text) RETURNS void\n',
+                    'BEGIN ATOMIC UPDATE %s SET %I = NULL WHERE %I = $1 AND %4$I::text <> $2; END'
+                ),
                 pg_temp.function_for('relink', c),
                 job.key_family,
                 c.relation,
@@ -385,32 +394,38 @@ BEGIN
     END IF;
     RETURN NULL;
 END$template$,
-                    'prefix',
-                    job.qualified_prefix,
-                    'family',
-                    job.key_family,
-                    'read',
-                    pg_temp.function_for('read', k),
-                    'shadow',
-                    quote_ident(k.shadow),
-                    'relink',
-                    (
-                        SELECT
-                            string_agg(
-                                format(
-                                    E'\n        IF to_regproc(%L) IS NOT NULL THEN\n            PERFORM %1$s(old_key, new_id);\n        END IF;',
-                                    pg_temp.function_for('relink', c)
-                                ),
-                                ''
-                                ORDER BY c.ordinal
+                    ARRAY[
+                        ARRAY['prefix', job.qualified_prefix],
+                        ARRAY['family', job.key_family],
+                        ARRAY['read', pg_temp.function_for('read', k)],
+                        ARRAY['shadow', quote_ident(k.shadow)],
+                        ARRAY[
+                            'relink',
+                            (
+                                SELECT
+                                    string_agg(
+                                        format(
+                                            concat(
+                                                E'\n        IF to_regproc(%L) IS NOT NULL THEN\n',
+                                                E'            PERFORM %1$s(old_key, new_id);\n        END IF;'
+                                            ),
+                                            pg_temp.function_for('relink', c)
+                                        ),
+                                        ''
+                                        ORDER BY c.ordinal
+                                    )
+                                FROM changed_column AS c
+                                WHERE NOT c.is_key
                             )
-                        FROM changed_column AS c
-                        WHERE NOT c.is_key
-                    )
+                        ]
+                    ]
                 )
             ) || ARRAY[
                 format(
-                    'CREATE CONSTRAINT TRIGGER _muid_reuse AFTER DELETE OR UPDATE OF %I ON %s%s FOR EACH ROW EXECUTE FUNCTION %s_reuse()',
+                    concat(
+                        'CREATE CONSTRAINT TRIGGER _muid_reuse AFTER DELETE OR ',
+                        'UPDATE OF %I ON %s%s FOR EACH ROW EXECUTE FUNCTION %s_reuse()'
+                    ),
                     job.key,
                     job.root,
                     CASE

@@ -1,8 +1,8 @@
 -- text.sql: reads and writes pieces of SQL text.  Nothing here knows of the job.
 
--- Replaces each {name} in a template by the value that follows the name among
--- the pairs.  It makes one pass, so a value may itself hold braces.
-CREATE FUNCTION pg_temp.render(template text, VARIADIC pairs text[])
+-- Replaces each {name} in a template by the value that is paired with that
+-- name.  It makes one pass, so a value may itself hold braces.
+CREATE FUNCTION pg_temp.render(template text, pairs text[])
 RETURNS text
 IMMUTABLE
 LANGUAGE plpgsql

@@ -104,7 +104,10 @@ AS $$
             AND pg_temp.path_lacks(f.proconfig, job.muid_schema) THEN pg_temp.warn(
                 'search path',
                 format(
-                    'Function %s has a search_path without %s, so it will fail if it compares keys. Add that schema to its path, or %s',
+                    concat(
+                        'Function %s has a search_path without %s, ',
+                        'so it will fail if it compares keys. Add that schema to its path, or %s'
+                    ),
                     f.function_id,
                     job.muid_schema,
                     pg_temp.path_cure()

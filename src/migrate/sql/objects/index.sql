@@ -234,7 +234,10 @@ AS $$
             CASE
                 WHEN NOT i.indisvalid THEN 'is invalid'
                 WHEN i.indisexclusion THEN 'belongs to an exclusion constraint, which cannot be built beside writers'
-                WHEN NOT i.indimmediate THEN 'belongs to a deferrable constraint, which cannot be built beside writers'
+                WHEN NOT i.indimmediate THEN concat(
+                    'belongs to a deferrable constraint, ',
+                    'which cannot be built beside writers'
+                )
                 WHEN i.is_on_view
                 OR (i.indexprs IS NULL AND i.indpred IS NULL) THEN NULL
                 WHEN NOT pg_temp.has_clear_names(

@@ -36,7 +36,10 @@ AS $$
         pg_temp.warn(
             'replication',
             format(
-                'Publication %I sends the backfill''s updates and the changed columns; its subscribers need the same changes.',
+                concat(
+                    'Publication %I sends the backfill''s updates and the changed columns; ',
+                    'its subscribers need the same changes.'
+                ),
                 p.pubname
             )
         )

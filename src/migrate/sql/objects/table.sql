@@ -57,9 +57,10 @@ AS $$
                 AND EXISTS (
                     SELECT FROM pg_inherits AS i WHERE t.oid IN (i.inhrelid, i.inhparent)
                 ) THEN 'takes part in inheritance'
-                WHEN row_security_active(
-                    t.oid
-                ) THEN 'hides rows from this role; use one with BYPASSRLS, or NO FORCE ROW LEVEL SECURITY until after the switch'
+                WHEN row_security_active(t.oid) THEN concat(
+                    'hides rows from this role; use one with BYPASSRLS, ',
+                    'or NO FORCE ROW LEVEL SECURITY until after the switch'
+                )
                 WHEN NOT has_table_privilege(t.oid, 'SELECT')
                 OR NOT has_table_privilege(t.oid, 'UPDATE') THEN 'does not let this role read and update it'
                 WHEN t.oid IN (

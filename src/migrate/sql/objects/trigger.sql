@@ -100,7 +100,10 @@ AS $$
         pg_temp.warn(
             'objects',
             format(
-                'From "prepare" to the switch, every UPDATE by the application fires the %s, which is for a generated column.',
+                concat(
+                    'From "prepare" to the switch, every UPDATE by the application fires the %s, ',
+                    'which is for a generated column.'
+                ),
                 pg_temp.describe('pg_trigger', t.oid)
             )
         )

@@ -136,7 +136,10 @@ AS $$
         pg_temp.warn(
             'objects',
             format(
-                'Materialized view %s is refreshed after the switch. Until that ends it cannot be read, nor can a view or a policy that reads it.',
+                concat(
+                    'Materialized view %s is refreshed after the switch. ',
+                    'Until that ends it cannot be read, nor can a view or a policy that reads it.'
+                ),
                 v.relation
             )
         )
