@@ -21,6 +21,12 @@ CREATE TEMP VIEW link AS
 CREATE TEMP VIEW changed_table AS
     SELECT c.* FROM pg_class AS c WHERE c.oid = ANY (ARRAY(SELECT i.relation::oid FROM column_instance AS i));
 
+-- Those, and the views that read them.
+CREATE TEMP VIEW affected_relation AS
+    SELECT i.relation FROM column_instance AS i
+    UNION
+    SELECT v.relation FROM dependent_view AS v;
+
 CREATE FUNCTION pg_temp.shadow_name(column_name name)
 RETURNS name
 IMMUTABLE

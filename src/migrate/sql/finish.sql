@@ -45,11 +45,7 @@ CREATE TEMP VIEW task AS
         CASE
             WHEN listed.facts ->> 'action' = 'unknown' THEN 'release 1.1 wrote no such statement'
             WHEN r.oid IS NULL THEN 'the relation no longer has that name'
-            WHEN r.oid NOT IN (
-                SELECT i.relation FROM column_instance AS i
-                UNION
-                SELECT v.relation FROM dependent_view AS v
-            )
+            WHEN r.oid NOT IN (SELECT affected.relation FROM affected_relation AS affected)
             AND NOT pg_has_role(
                 root.relowner,
                 r.relowner,

@@ -137,7 +137,8 @@ AS $$
             'shift',
             pg_temp.render(
                 $template$CREATE FUNCTION {prefix}_shift(instant timestamptz) RETURNS bigint RETURN
-    ('x' || encode(sha256(int8send(pg_sequence_last_value({secret})) || timestamptz_send(instant)), 'hex'))::bit(48)::bigint$template$,
+    ('x' || encode(sha256(int8send(pg_sequence_last_value({secret})) || timestamptz_send(instant)), 'hex'))
+    ::bit(48)::bigint$template$,
                 ARRAY[
                     ARRAY['prefix', job.qualified_prefix],
                     ARRAY['secret', quote_literal(job.qualified_prefix || '_secret')]

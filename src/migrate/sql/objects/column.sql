@@ -36,6 +36,16 @@ CREATE TEMP VIEW dropped_sequence AS
         JOIN pg_sequence AS s ON d.classid = 'pg_class'::regclass AND s.seqrelid = d.objid
     WHERE d.deptype = 'i' OR NOT i.is_key;
 
+-- What depends on a relation, other than the defaults of the changed columns.
+CREATE TEMP VIEW other_dependent AS
+    SELECT d.refobjid::regclass AS relation, d.classid, d.objid, d.objsubid
+    FROM pg_depend AS d
+    WHERE
+        d.refclassid = 'pg_class'::regclass
+        AND (d.classid, d.objid) NOT IN (
+            SELECT 'pg_attrdef'::regclass, own.default_id FROM column_default AS own
+        );
+
 -- A literal, perhaps with a cast.
 CREATE FUNCTION pg_temp.is_constant(expression text)
 RETURNS boolean
@@ -165,11 +175,7 @@ AS $$
         )
     FROM
         dropped_sequence AS s
-        JOIN pg_depend AS d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = s.sequence_id
-    WHERE
-        (d.classid, d.objid) NOT IN (
-            SELECT 'pg_attrdef'::regclass, own.default_id FROM column_default AS own
-        );
+        JOIN other_dependent AS d ON d.relation = s.sequence_id;
 
     SELECT pg_temp.refuse('pg_class', a.attrelid, a.attnum, 'has the name that the old key needs')
     FROM
@@ -343,11 +349,7 @@ AS $$
         )
     FROM
         key_sequence AS s
-        JOIN pg_depend AS d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = s.sequence_id
-    WHERE
-        (d.classid, d.objid) NOT IN (
-            SELECT 'pg_attrdef'::regclass, own.default_id FROM column_default AS own
-        );
+        JOIN other_dependent AS d ON d.relation = s.sequence_id;
 
     SELECT
         pg_temp.warn(

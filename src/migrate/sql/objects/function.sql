@@ -26,12 +26,7 @@ AS $$
         (
             SELECT t.relname
             FROM pg_class AS t
-            WHERE
-                t.oid IN (
-                    SELECT c.relation FROM changed_column AS c
-                    UNION
-                    SELECT v.relation FROM dependent_view AS v
-                )
+            WHERE t.oid IN (SELECT affected.relation FROM affected_relation AS affected)
             UNION
             SELECT c.name
             FROM
@@ -64,12 +59,7 @@ CREATE TEMP VIEW suspect_function AS
             p.oid IN (
                 SELECT t.tgfoid
                 FROM pg_trigger AS t
-                WHERE
-                    t.tgrelid IN (
-                        SELECT i.relation FROM column_instance AS i
-                        UNION
-                        SELECT v.relation FROM dependent_view AS v
-                    )
+                WHERE t.tgrelid IN (SELECT affected.relation FROM affected_relation AS affected)
             )
             OR (p.proargtypes::oid[] || p.prorettype) && ARRAY(SELECT t.reltype FROM changed_table AS t)
             OR p.prosrc ~* (SELECT pg_temp.telling_names())
