@@ -36,6 +36,14 @@ new_shop(<<~'SQL');
 	ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app;
 	ALTER DATABASE shop SET timezone = 'Pacific/Honolulu';
 
+	-- This view's "=" ignores case, and is not in the path of muid-migrate's session.
+	CREATE SCHEMA hidden;
+	CREATE EXTENSION citext SCHEMA hidden;
+	CREATE TABLE tags AS SELECT unnest('{a,A}'::hidden.citext[]) AS tag;
+	SET search_path = public, hidden;
+	CREATE VIEW tagged AS SELECT id FROM customers, tags a JOIN tags b USING (tag);
+	RESET search_path;
+
 	-- The name that the old key's index would have.
 	CREATE INDEX customers_id_old_key ON audit (what);
 	SQL
@@ -68,6 +76,7 @@ like($switched, qr/^SELECT pg_temp.attempt.*^DROP VIEW public.by_on;$/ms, '--ech
 is(shop(q{SELECT string_agg(attname, ' ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 'follows'::regclass AND atttypid = 'muid'::regtype}),
 	'follower followee', 'changed columns keep their order');
 like(sql_error($node, 'INSERT INTO follows VALUES (NULL, NULL)', 'shop'), qr/23502.*"follower"/, q{a link keeps its domain's NOT NULL});
+is(shop('SELECT count(*) FROM tagged'), 8 * 4, 'a view keeps the operators of its other columns');
 is(shop('SELECT count(*) FROM audit'), 0, 'the backfill fires no trigger for a generated column');
 is(shop(q{SELECT string_agg(id_old::text, ' ') FROM customers WHERE muid_time(id) = '2010-05-06 05:08+00'}), '7 8', 'null times get the fallback');
 is(shop('SELECT min(day), count(*) FROM days'), '2019-12-31|8', q{a materialized view is refreshed in the database's time zone});

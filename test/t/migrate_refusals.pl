@@ -45,6 +45,11 @@ my @cases = (
 		'materialized view public.above could not be refreshed, since public.hollow is not populated'
 	],
 	[ 'CREATE VIEW shortened AS SELECT FROM customers JOIN orders ON id::varchar(1) = customer_id::varchar(1)', 'view public.shortened casts the key' ],
+	[
+		'CREATE EXTENSION citext SCHEMA public; CREATE TABLE tags (tag citext); SET search_path = pg_catalog;'
+		  . ' CREATE VIEW public.exact AS SELECT id FROM public.customers, public.tags a JOIN public.tags b USING (tag); RESET search_path',
+		'view public.exact would compare other columns with another operator'
+	],
 	[ 'CREATE VIEW half AS SELECT FROM customers WHERE id::text = name', 'view public.half casts the key' ],
 	[
 		q{CREATE TABLE worded (zone bigint REFERENCES customers, t timestamptz); CREATE INDEX worded_index ON worded (zone) WHERE t > '2020-01-01'},

@@ -337,6 +337,28 @@ AS $$
         );
 $$;
 
+-- The operators that an object uses, other than PostgreSQL's own.  A view's are its rule's.
+CREATE FUNCTION pg_temp.operators_of(catalog regclass, id oid)
+RETURNS oid[]
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        ARRAY(
+            SELECT d.refobjid
+            FROM
+                (
+                    SELECT catalog, id
+                    UNION ALL
+                    SELECT 'pg_rewrite', r.oid
+                    FROM pg_rewrite AS r
+                    WHERE catalog = 'pg_class'::regclass AND r.ev_class = id
+                ) AS holder (classid, objid)
+                JOIN pg_depend AS d ON d.classid = holder.classid AND d.objid = holder.objid
+            WHERE d.refclassid = 'pg_operator'::regclass
+        );
+$$;
+
 -- Tries one definition, as a view of the given name.
 CREATE FUNCTION pg_temp.rehearse_one(tried definition, view_name text, copied regclass[])
 RETURNS rehearsal
@@ -359,6 +381,17 @@ BEGIN
         removed := pg_temp.casts_of_keys(query);
         outcome.rewritten := pg_temp.without_casts(tried.original, removed);
         outcome.refusal := pg_temp.try_view(view_name, pg_temp.without_casts(query, removed));
+    END IF;
+
+    -- JOIN USING and its like look for "=" in the path, which may have gained a better match.
+    IF
+        outcome.refusal IS NULL
+        AND NOT pg_temp.operators_of('pg_class', to_regclass(view_name)) <@ pg_temp.operators_of(
+            tried.catalog,
+            tried.id
+        )
+    THEN
+        outcome.refusal := 'would compare other columns with another operator if it were created again';
     END IF;
 
     IF outcome.refusal IS NULL THEN
