@@ -16,1228 +16,2127 @@ DECLARE
     fresh boolean;
     item record;
 BEGIN
-PERFORM pg_catalog.set_config('search_path', 'muid, pg_temp', true);
-PERFORM pg_advisory_xact_lock(x'6D756964'::int); -- "muid": two runs take turns
-
-IF EXISTS (SELECT FROM pg_extension WHERE extname = 'muid') THEN
-    RAISE duplicate_object USING MESSAGE = 'this database has the muid extension',
-        DETAIL = 'The SQL edition has the same names, so the two would hide each other.';
-ELSIF to_regnamespace('muid') IS NULL THEN
-    CREATE SCHEMA muid;
-ELSIF NOT pg_has_role((SELECT nspowner FROM pg_namespace WHERE nspname = 'muid'), 'USAGE') THEN
-    RAISE insufficient_privilege USING MESSAGE = 'must be owner of schema muid';
-END IF;
-
-old_functions := array(SELECT oid FROM pg_proc WHERE pronamespace = 'muid'::regnamespace);
-fresh := to_regprocedure('muid_sql_version()') IS NULL;
-IF NOT fresh THEN
-    IF string_to_array(muid_sql_version(), '.')::int[] > string_to_array(version, '.')::int[] THEN
-        RAISE object_not_in_prerequisite_state USING MESSAGE =
-            format('muid %s is installed, which is newer than this file''s %s', muid_sql_version(), version);
-    END IF;
-ELSE
-    CREATE DOMAIN muid AS text COLLATE "C";
-
-    -- A result takes its argument's collation, so text arguments have this type.
-    CREATE DOMAIN muid_source AS text COLLATE "C";
-
-    -- The latest id's nanosecond, less 2^63.
-    CREATE SEQUENCE _latest MINVALUE -9223372036854775808;
-
-    -- Any role could hold an advisory lock, but only the owner can lock this.
-    CREATE VIEW _turn AS SELECT;
-
-    CREATE SEQUENCE _backfill MINVALUE 0 MAXVALUE 65535999 CYCLE;
-    PERFORM setval('_backfill', abs(uuid_hash(gen_random_uuid()) % 65536000));
-END IF;
-
-EXECUTE format('CREATE OR REPLACE FUNCTION muid_sql_version() RETURNS text
-                STABLE PARALLEL SAFE RETURN %L', version);
-
---
--- The format.  This runs for each new id, so it is tuned: a statement costs time
--- for each row, and an operator for each transaction.  The constants are powers of 2 and 62.
---
-
--- CRC-16/CCITT-FALSE of a slot's ten bytes; its polynomial is x^16 + x^12 + x^5 + 1.
-CREATE OR REPLACE FUNCTION _checksum(slot numeric) RETURNS bigint
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    high CONSTANT bigint := div(slot, 281474976710656)::bigint # 4294901760;
-
-    -- The low 48 bits, plus the high 32 times the remainder of x^48.
-    w bigint := (slot % 281474976710656)::bigint # high # (high << 4) # (high << 6) # (high << 9)
-        # (high << 11) # (high << 13) # (high << 15);
-BEGIN
-    -- Divide, 4, 8 and then 16 bits at a time, and take the remainder.
-    w := w # (w >> 4) # (w >> 11) # (w >> 16);
-    w := w # (w >> 8) # (w >> 22) # (w >> 32);
-    w := w # (w >> 16) # (w >> 32) # (w >> 44);
-    RETURN (w # (w << 5) # (w << 12)) & 65535;
-END $$;
-
--- Between a digit of base 62 and its character's code.
-CREATE OR REPLACE FUNCTION _char(digit int) RETURNS int IMMUTABLE PARALLEL SAFE
-RETURN get_byte('0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz', digit);
-
-CREATE OR REPLACE FUNCTION _digit(chars bytea, i int) RETURNS int IMMUTABLE PARALLEL SAFE
-RETURN get_byte(decode(repeat('00', 48) || '00010203040506070809'
-    || repeat('00', 7) || '0a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20212223'
-    || repeat('00', 6) || '2425262728292a2b2c2d2e2f303132333435363738393a3b3c3d', 'hex'), get_byte(chars, i));
-
--- The id at a slot, which must be below 31^16.
-CREATE OR REPLACE FUNCTION _id(slot numeric) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    number CONSTANT numeric := slot * 65536 + muid._checksum(slot);
-    high CONSTANT bigint := div(number, 218340105584896)::bigint;
-    low CONSTANT bigint := (number - high * 218340105584896::numeric)::bigint;
-    chars bytea := '';
-    n int;
-BEGIN
-    FOREACH n IN ARRAY ARRAY[high / 14776336, high % 14776336, low / 14776336, low % 14776336]::int[] LOOP
-        chars := chars || int4send((muid._char(n / 238328) << 24) + (muid._char(n / 3844 % 62) << 16)
-                                   + (muid._char(n / 62 % 62) << 8) + muid._char(n % 62));
-    END LOOP;
-    RETURN encode(chars, 'escape')::muid.muid;
-END $$;
-
--- What 16 characters of base 62 stand for; null for any other text.
-CREATE OR REPLACE FUNCTION _number(id text) RETURNS numeric
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    chars CONSTANT bytea := CASE octet_length(id) WHEN 16 THEN convert_to(id, 'SQL_ASCII') END;
-    number numeric := 0;
-BEGIN
-    IF ltrim(chars, '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz') <> '' THEN
-        RETURN NULL;
-    END IF;
-    FOR i IN 0..12 BY 4 LOOP
-        number := number * 14776336 + (muid._digit(chars, i) * 238328 + muid._digit(chars, i + 1) * 3844
-                                       + muid._digit(chars, i + 2) * 62 + muid._digit(chars, i + 3));
-    END LOOP;
-    RETURN number;
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_is_valid(muid_source) RETURNS boolean
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    number CONSTANT numeric := muid._number($1);
-    slot CONSTANT numeric := div(number, 65536);
-BEGIN
-    RETURN coalesce(slot * 65536 + muid._checksum(slot) = number, false);
-END $$;
-
--- Why a text is not "width" characters of an alphabet; null if it is.
-CREATE OR REPLACE FUNCTION _flaw(input muid_source, what text, width int, alphabet text, skipped int = 0)
-RETURNS text IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    head CONSTANT text := left(input, 64);
-    rest CONSTANT text := regexp_replace(head, format('^[%s]*', alphabet), '', 'i');
-BEGIN
-    RETURN CASE
-        WHEN octet_length(input) = width AND rest = '' THEN NULL
-        WHEN head ~ E'^\\uFEFF' THEN 'The text begins with a byte-order mark.'
-        WHEN head ~ '^[[:space:]]' THEN 'The text begins with whitespace.'
-        WHEN octet_length(input) > 64 THEN format('The length is over 64 bytes, but %s has %s characters.', what, width)
-        WHEN head ~ '[[:space:]]$' THEN 'The text ends with whitespace.'
-        WHEN head ~* '^[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}$' THEN 'The text looks like a UUID.'
-        WHEN head ~ '^([0-9]{4}(-[0-9]{2}){2}|([0-9]{2}[./]){2}[0-9]{4})' THEN 'The text looks like a time.'
-        WHEN head ^@ E'\\x' THEN 'The text looks like bytea.'
-        WHEN rest <> '' THEN format('The %scharacter "%s" at position %s is not one of [%s].',
-            CASE WHEN rest !~ '^[[:ascii:]]' THEN 'non-ASCII ' END, left(rest, 1),
-            skipped + length(head) - length(rest) + 1, alphabet)
-        ELSE format('The length is %s, but %s has %s characters.', length(input), what, width)
-    END;
-END $$;
-
--- Raises 22P02 if there is a flaw.
-CREATE OR REPLACE FUNCTION _refuse(kind text, input text, flaw text) RETURNS boolean
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    RAISE invalid_text_representation USING DETAIL = flaw, MESSAGE =
-        format('invalid %s: "%s%s"', kind, left(input, 64), CASE WHEN length(left(input, 65)) > 64 THEN '...' END);
-END $$;
-
-CREATE OR REPLACE FUNCTION _refuse(id muid_source) RETURNS boolean
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN muid._refuse('input syntax for type muid', id, coalesce(
-        muid._flaw(id, 'a muid', 16, '0-9A-Za-z'),
-        'The checksum does not match.' || CASE
-            WHEN (id = lower(id)) = (id = upper(id)) THEN ''
-            ELSE format('  All letters are in %s case, but a muid is case-sensitive.',
-                        CASE WHEN id = lower(id) THEN 'lower' ELSE 'upper' END) END));
-END $$;
-
--- A constraint cannot change once the type is in an array column, but this can.
-CREATE OR REPLACE FUNCTION _check(id muid_source) RETURNS boolean IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN muid_is_valid(id) THEN true ELSE _refuse(id) END;
-
-IF fresh THEN
-    -- Every value is checked all the same.  muid-migrate adds this again, without a scan.
-    ALTER DOMAIN muid ADD CONSTRAINT valid CHECK (_check(VALUE)) NOT VALID;
-    COMMENT ON DOMAIN muid IS 'time-ordered, checksummed id of 16 characters';
-END IF;
-
-CREATE OR REPLACE FUNCTION muid_or_null(muid_source) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE RETURN (CASE WHEN muid_is_valid($1) THEN $1 END)::muid;
-
---
--- Time
---
-
-CREATE OR REPLACE FUNCTION _time(slot numeric) RETURNS timestamptz
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    -- Apart, both parts are exact in floating point.
-    RETURN to_timestamp(div(slot, 65536000000000)) + div(slot, 65536000) % 1000000 * interval '1 microsecond';
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_time(muid) RETURNS timestamptz
-IMMUTABLE STRICT PARALLEL SAFE RETURN _time(div(_number($1), 65536));
-
-CREATE OR REPLACE FUNCTION muid_min(timestamptz) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN muid._id(least(greatest(extract(epoch FROM $1) * 65536000000000, 0), 727423121747185263828480));
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_max(timestamptz) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN muid._id(least(greatest(extract(epoch FROM $1) * 65536000000000 + 65535999, 0), 727423121747185263828480));
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_at(timestamptz, slot bigint) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    IF slot NOT BETWEEN 0 AND 65535999 THEN
-        RAISE numeric_value_out_of_range USING MESSAGE = format('slot %s is out of range', slot),
-            DETAIL = 'A microsecond has slots 0 to 65535999.';
-    ELSIF $1 NOT BETWEEN 'epoch' AND '2321-09-25 13:06:13.925556+00' THEN
-        RAISE datetime_field_overflow USING MESSAGE = format('timestamp "%s" is out of range for type muid', $1),
-            DETAIL = 'Ids have times from 1970-01-01 00:00:00 UTC to 2321-09-25 13:06:13.925556 UTC.';
-    ELSIF $1 = '2321-09-25 13:06:13.925556+00' AND slot > 25812480 THEN
-        RAISE datetime_field_overflow USING MESSAGE = format('slot %s of timestamp "%s" is past the last muid', slot, $1);
-    END IF;
-    RETURN muid._id(extract(epoch FROM $1) * 65536000000000 + slot);
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_inspect(
-    muid, OUT created timestamptz, OUT unix_ns numeric, OUT discriminator integer, OUT checksum integer)
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    number CONSTANT numeric := muid._number($1);
-BEGIN
-    created := muid._time(div(number, 65536));
-    unix_ns := div(number, 4294967296);
-    discriminator := div(number, 65536) % 65536;
-    checksum := number % 65536;
-END $$;
-
-CREATE OR REPLACE FUNCTION make_muid(unix_ns numeric, discriminator integer) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    last CONSTANT int := CASE WHEN unix_ns = 11099595973925556393 THEN 56832 ELSE 65535 END;
-BEGIN
-    IF unix_ns NOT BETWEEN 0 AND 11099595973925556393 OR unix_ns <> trunc(unix_ns) THEN
-        RAISE numeric_value_out_of_range USING MESSAGE = 'nanosecond count is out of range for type muid',
-            DETAIL = 'It must be a whole number from 0 to 11099595973925556393.';
-    ELSIF discriminator NOT BETWEEN 0 AND last THEN
-        RAISE numeric_value_out_of_range USING MESSAGE = format('discriminator %s is out of range', discriminator),
-            DETAIL = format('It must be from 0 to %s.', last);
-    END IF;
-    RETURN muid._id(unix_ns * 65536 + discriminator);
-END $$;
-
---
--- The generator
---
-
--- One of a microsecond's slots.  random() would repeat after setseed().
-CREATE OR REPLACE FUNCTION _draw() RETURNS bigint
-PARALLEL SAFE RETURN abs(uuid_hash_extended(gen_random_uuid(), 0) % 65536000);
-
-CREATE OR REPLACE FUNCTION _clock() RETURNS numeric
-PARALLEL SAFE RETURN greatest(extract(epoch FROM clock_timestamp()), 0) * 1000000000;
-
-CREATE OR REPLACE FUNCTION _take(draw bigint) RETURNS numeric
-RETURN (setval('_latest', greatest(pg_sequence_last_value('_latest') + 1,
-                                   (_clock() - 9223372036854775808)::bigint + (draw >> 16)))
-        + 9223372036854775808) * 65536 + (draw & 65535);
-
--- The next slot.  The lock is released by rolling its subtransaction back, which
--- a cancel does too, and which does not undo setval().  Every name here is
--- qualified or bound already, so no search_path applies.
-CREATE OR REPLACE FUNCTION _next() RETURNS numeric SECURITY DEFINER LANGUAGE plpgsql AS $$
-DECLARE
-    draw CONSTANT pg_catalog.int8 := muid._draw();
-    slot pg_catalog.numeric;
-BEGIN
-    LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
-    slot := muid._take(draw);
-    RAISE SQLSTATE 'MUID0';
-EXCEPTION WHEN SQLSTATE 'MUID0' THEN
-    RETURN slot;
-END $$;
-
--- A read-only transaction cannot use a sequence, so its session counts for itself.
-CREATE OR REPLACE FUNCTION _count(counter text, floor numeric) RETURNS numeric
-RETURN set_config(counter, greatest(nullif(current_setting(counter, true), '')::numeric + 1, floor)::text, false)::numeric;
-
-CREATE OR REPLACE FUNCTION gen_muid() RETURNS muid LANGUAGE plpgsql AS $$
-DECLARE
-    slot CONSTANT numeric := CASE current_setting('transaction_read_only')
-        WHEN 'off' THEN muid._next()
-        ELSE muid._count('muid_sql.microsecond', div(muid._clock(), 1000)) * 65536000 + muid._draw() END;
-BEGIN
-    IF slot > 727423121747185263828480 THEN
-        RAISE datetime_field_overflow USING MESSAGE = 'muid generator has reached the end of its range',
-            HINT = 'Correct the system clock if it is wrong, then call muid_generator_reset().';
-    END IF;
-    RETURN muid._id(slot);
-END $$;
-
--- nextval() would change the caller's lastval(), so this counts as _next() does.
-CREATE OR REPLACE FUNCTION _advance_backfill() RETURNS bigint
-RETURN setval('_backfill', coalesce(pg_sequence_last_value('_backfill') + 1, _draw()) % 65536000);
-
-CREATE OR REPLACE FUNCTION _next_backfill_slot() RETURNS bigint SECURITY DEFINER LANGUAGE plpgsql AS $$
-DECLARE
-    slot pg_catalog.int8;
-BEGIN
-    LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
-    slot := muid._advance_backfill();
-    RAISE SQLSTATE 'MUID0';
-EXCEPTION WHEN SQLSTATE 'MUID0' THEN
-    RETURN slot;
-END $$;
-
-CREATE OR REPLACE FUNCTION gen_muid_at(timestamptz) RETURNS muid STRICT LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN muid.muid_at($1, CASE current_setting('transaction_read_only')
-        WHEN 'off' THEN muid._next_backfill_slot()
-        ELSE muid._count('muid_sql.backfill', CASE WHEN current_setting('muid_sql.backfill', true) <> ''
-                                                   THEN 0 ELSE muid._draw() END)::bigint
-        END % CASE WHEN $1 = '2321-09-25 13:06:13.925556+00' THEN 25812481 ELSE 65536000 END);
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_generator_status(
-    OUT profile text, OUT node_id integer, OUT latest_time timestamptz, OUT lead interval)
-SECURITY DEFINER SET search_path = pg_catalog, pg_temp LANGUAGE plpgsql AS $$
-BEGIN
-    profile := 'random';
-    latest_time := muid._time((pg_sequence_last_value('muid._latest') + 9223372036854775808) * 65536);
-    lead := greatest(latest_time - clock_timestamp(), '0');
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_generator_advance(muid) RETURNS void
-STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp LANGUAGE plpgsql AS $$
-BEGIN
-    LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
-    PERFORM setval('muid._latest', greatest(pg_sequence_last_value('muid._latest'),
-                                            ((muid.muid_inspect($1)).unix_ns - 9223372036854775808)::bigint));
-    RAISE SQLSTATE 'MUID0';
-EXCEPTION WHEN SQLSTATE 'MUID0' THEN
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_generator_reset() RETURNS void
-SECURITY DEFINER SET search_path = pg_catalog, pg_temp LANGUAGE plpgsql AS $$
-BEGIN
-    LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
-    PERFORM setval('muid._latest', least(pg_sequence_last_value('muid._latest'),
-                                         muid._clock() + 999 - 9223372036854775808)::bigint);
-    RAISE SQLSTATE 'MUID0';
-EXCEPTION WHEN SQLSTATE 'MUID0' THEN
-END $$;
-
---
--- Bytes, UUIDs and imports; docs/format.md has the mappings.
---
-
--- Digits of any base as a number.
-CREATE OR REPLACE FUNCTION _value(input muid_source, digits text = '0123456789abcdef') RETURNS numeric
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    number numeric := 0;
-BEGIN
-    FOR i IN 1..length(input) LOOP
-        number := number * length(digits) + (strpos(digits, substr(input, i, 1)) - 1);
-    END LOOP;
-    RETURN number;
-END $$;
-
-CREATE OR REPLACE FUNCTION _hex(number numeric, width int) RETURNS text
-IMMUTABLE STRICT PARALLEL SAFE RETURN lpad(to_hex(number::bigint), width, '0');
-
-CREATE OR REPLACE FUNCTION muid_send(muid) RETURNS bytea
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    number CONSTANT numeric := muid._number($1);
-BEGIN
-    RETURN decode(muid._hex(div(number, 281474976710656), 12) || muid._hex(number % 281474976710656, 12), 'hex');
-END $$;
-
-CREATE OR REPLACE FUNCTION _flaw(bytes bytea) RETURNS text IMMUTABLE STRICT PARALLEL SAFE RETURN CASE
-    WHEN length(bytes) <> 12 THEN 'The length is ' || length(bytes)::text || ', but a muid has 12 bytes.'
-    WHEN bytes >= decode('9a09afbae83050a9de010000', 'hex') THEN 'The value is above the range of muid.'
-    WHEN _checksum(_value(encode(substr(bytes, 1, 10), 'hex'))) <> _value(encode(substr(bytes, 11), 'hex'))
-        THEN 'The checksum does not match.' END;
-
-CREATE OR REPLACE FUNCTION muid_is_valid(bytea) RETURNS boolean
-IMMUTABLE STRICT PARALLEL SAFE RETURN _flaw($1) IS NULL;
-
-CREATE OR REPLACE FUNCTION bytea_to_muid(bytea) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    IF muid._flaw($1) IS NOT NULL THEN
-        RAISE invalid_binary_representation USING MESSAGE = 'invalid binary value for type muid', DETAIL = muid._flaw($1);
-    END IF;
-    RETURN muid._id(muid._value(encode(substr($1, 1, 10), 'hex')));
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_to_uuid(muid) RETURNS uuid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    slot CONSTANT numeric := div(muid._number($1), 65536);
-BEGIN
-    RETURN muid._hex(div(slot, 65536000000), 12) || '7' || muid._hex(div(slot % 65536000000, 16000000), 3)
-        || '8' || muid._hex(slot % 16000000, 15);
-END $$;
-
--- The bits above the lowest "width" count units of time from an epoch, and
--- the others choose one of that unit's slots.
-CREATE OR REPLACE FUNCTION _import(
-    kind text, source text, number numeric, width int, unit interval = '1 ms', epoch numeric = 0)
-RETURNS muid IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    slots CONSTANT numeric := extract(epoch FROM unit) * 65536000000000;
-    slot CONSTANT numeric := (epoch + div(number, 2.0 ^ width)) * slots + number % (2.0 ^ width) % slots;
-BEGIN
-    IF slot NOT BETWEEN 0 AND 727423121747185263828480 THEN
-        RAISE datetime_field_overflow USING
-            MESSAGE = format('time of %s "%s" is out of range for type muid', kind, source),
-            DETAIL = CASE WHEN slot < 0 THEN 'With this epoch, it is before 1970.'
-                          ELSE 'The last id has the time 2321-09-25 13:06:13.925556 UTC.' END;
-    END IF;
-    RETURN muid._id(slot);
-END $$;
-
-CREATE OR REPLACE FUNCTION _from_uuid(source uuid, exact boolean) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    hex CONSTANT text := replace(source::text, '-', '');
-    rand_b CONSTANT numeric := muid._value(right(hex, 16)) % 4611686018427387904;
-    flaw CONSTANT text := CASE
-        WHEN substr(hex, 13, 1) <> '7' THEN format('The UUID has version %s, not 7.', muid._value(substr(hex, 13, 1)))
-        WHEN strpos('89ab', substr(hex, 17, 1)) = 0 THEN 'The UUID''s variant is not that of RFC 9562.'
-        WHEN exact AND rand_b >= 16000000 THEN 'The UUID was not made from a muid, and has more bits than one can keep.' END;
-BEGIN
-    IF flaw IS NOT NULL THEN
-        RAISE invalid_parameter_value USING MESSAGE = format('cannot convert UUID "%s" to type muid', source), DETAIL = flaw;
-    END IF;
-    RETURN muid._import('UUID', source::text, muid._value(left(hex, 12)) * 2.0 ^ 36
-                        + muid._value(substr(hex, 14, 3)) * 16000000 + rand_b % 16000000, 36);
-END $$;
-
-CREATE OR REPLACE FUNCTION uuid_to_muid(uuid) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE RETURN _from_uuid($1, true);
-
-CREATE OR REPLACE FUNCTION muid_from_uuid(uuid) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE RETURN _from_uuid($1, false);
-
-CREATE OR REPLACE FUNCTION muid_from_ulid(uuid) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE RETURN _import('ULID', $1::text, _value(replace($1::text, '-', '')), 80);
-
-CREATE OR REPLACE FUNCTION _from_ulid(kind text, what text, source muid_source, skipped int) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    ulid CONSTANT text := substr(source, skipped + 1, 65);
-BEGIN
-    PERFORM muid._refuse(kind, source, coalesce(
-        muid._flaw(ulid, what, 26, '0-9A-HJKMNP-TV-Z', skipped),
-        CASE WHEN ulid >= '8' THEN format('The first character%s is above "7", so the value overflows 128 bits.',
-                                          CASE WHEN skipped > 0 THEN ' after the prefix' END) END));
-    RETURN muid._import(kind, source, muid._value(lower(ulid), '0123456789abcdefghjkmnpqrstvwxyz'), 80);
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_from_ulid(muid_source) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE RETURN _from_ulid('ULID', 'a ULID', $1, 0);
-
-CREATE OR REPLACE FUNCTION muid_from_typeid(muid_source) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-DECLARE
-    prefix CONSTANT text := coalesce(substring(left($1, 64) FROM '.*_'), '');
-BEGIN
-    PERFORM muid._refuse('TypeID', $1, coalesce(
-        CASE WHEN octet_length($1) > 90 AND left(right($1, 27), 1) = '_' THEN 'The prefix is longer than 63 characters.' END,
-        muid._flaw(prefix, 'a prefix', octet_length(prefix), 'a-z_'),
-        CASE WHEN prefix ~ '^_|__$' THEN 'The prefix must begin and end with a letter.' END));
-    RETURN muid._from_ulid('TypeID', 'a TypeID without its prefix', $1, length(prefix));
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_from_objectid(muid_source) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM muid._refuse('ObjectId', $1, muid._flaw($1, 'an ObjectId', 24, '0-9a-f'));
-    RETURN muid._import('ObjectId', $1, muid._value(lower($1)), 64, '1 s');
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_from_ksuid(muid_source) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM muid._refuse('KSUID', $1, coalesce(muid._flaw($1, 'a KSUID', 27, '0-9A-Za-z'),
-        CASE WHEN $1 > 'aWgEPTl1tmebfsQzFP4bxwgy80V' THEN 'The value overflows 160 bits.' END));
-    RETURN muid._import('KSUID', $1, muid._value($1, '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz'),
-                        128, '1 s', 1400000000);
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_from_xid(muid_source) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM muid._refuse('xid', $1, coalesce(muid._flaw($1, 'an xid', 20, '0-9a-v'),
-        CASE WHEN $1 !~* '[0g]$' THEN 'The last character must be "0" or "g", whose padding bits are zero.' END));
-    RETURN muid._import('xid', $1, div(muid._value(lower($1), '0123456789abcdefghijklmnopqrstuv'), 16), 64, '1 s');
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_from_kid(muid_source) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM muid._refuse('kid', $1, muid._flaw($1, 'a kid', 16, '0-9b-hj-np-tv-z'));
-    RETURN muid._import('kid', $1, muid._value(lower($1), '0123456789bcdefghjklmnpqrstvwxyz'), 32);
-END $$;
-
-CREATE OR REPLACE FUNCTION _from_smolid(source text, number numeric) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM muid._refuse('smolid', source, 'The version is ' || nullif(div(number, 2097152) % 4, 1) || ', not 1.');
-    RETURN muid._import('smolid', source, number, 23, '1 ms', 1735707600000);
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_from_smolid(bigint) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE RETURN _from_smolid($1::text, _value(to_hex($1)));
-
-CREATE OR REPLACE FUNCTION muid_from_smolid(muid_source) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM muid._refuse('smolid', $1, coalesce(muid._flaw($1, 'a smolid', 13, 'a-z2-7'),
-        CASE WHEN $1 !~* '[acegikmoqsuwy246]$' THEN 'The padding bit in the last character is not zero.' END));
-    RETURN muid._from_smolid($1, div(muid._value(lower($1), 'abcdefghijklmnopqrstuvwxyz234567'), 2));
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_from_snowflake(id bigint, epoch timestamptz) RETURNS muid
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM muid._refuse('Snowflake', id::text, CASE WHEN id < 0 THEN 'The number is negative.' END);
-    RETURN muid._import('Snowflake', id::text, id, 22, '1 ms', floor(extract(epoch FROM epoch) * 1000));
-END $$;
-
---
--- Partitions; docs/partitions.md describes them.
---
-
--- The partition key's name.
-CREATE OR REPLACE FUNCTION _key(parent regclass, must_own boolean) RETURNS name STABLE LANGUAGE plpgsql AS $$
-DECLARE
-    class pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
-    key name;
-BEGIN
-    WITH RECURSIVE domains (type) AS (
-        SELECT 'muid.muid'::regtype::oid UNION SELECT oid FROM pg_type JOIN domains ON typbasetype = type)
-    SELECT attname INTO key
-    FROM pg_partitioned_table JOIN pg_attribute ON (attrelid, attnum) = (partrelid, partattrs[0])
-    WHERE partrelid = parent AND partstrat = 'r' AND partnatts = 1
-      AND partcollation[0] = '"C"'::regcollation AND atttypid IN (TABLE domains);
-    IF class.oid IS NULL THEN
-        RAISE undefined_table USING MESSAGE = format('relation with OID %s does not exist', parent);
-    ELSIF must_own AND NOT pg_has_role(class.relowner, 'USAGE') THEN
-        RAISE insufficient_privilege USING MESSAGE = format('must be owner of table %s', class.relname);
-    ELSIF key IS NULL THEN
-        RAISE wrong_object_type USING MESSAGE =
-            format('"%s" is not a table partitioned by range on one muid column', class.relname);
-    END IF;
-    RETURN key;
-END $$;
-
--- Bounds as ids and as times, in order.  MINVALUE is '' and MAXVALUE is '~'.
--- Given no table, pg_get_expr() locks none.
-CREATE OR REPLACE FUNCTION _ranges(parent regclass)
-RETURNS TABLE (partition regclass, low muid_source, high muid_source, since timestamptz, until timestamptz)
-STABLE LANGUAGE sql AS $$
-    SELECT oid, low, high,
-           CASE low WHEN '' THEN '-infinity' ELSE muid.muid_time(low) END,
-           CASE high WHEN '~' THEN 'infinity' ELSE muid.muid_time(high) END
-    FROM pg_inherits JOIN pg_class ON oid = inhrelid,
-         regexp_match(pg_get_expr(relpartbound, 0), '[(]''?(.*?)''?[)] TO [(]''?(.*?)''?[)]') AS bound,
-         LATERAL (SELECT CASE bound[1] WHEN 'MINVALUE' THEN '' ELSE bound[1] END COLLATE "C",
-                         CASE bound[2] WHEN 'MAXVALUE' THEN '~' ELSE bound[2] END) AS ids (low, high)
-    WHERE inhparent = parent ORDER BY low
-$$;
-
-CREATE OR REPLACE FUNCTION muid_partitions(parent regclass)
-RETURNS TABLE (partition regclass, since timestamptz, until timestamptz) STRICT ROWS 100 LANGUAGE sql AS $$
-    SELECT muid._key(parent, false);
-    SELECT partition, since, until FROM muid._ranges(parent);
-$$;
-
-CREATE OR REPLACE FUNCTION _limit(partitions bigint) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    IF partitions > 10000 THEN
-        RAISE program_limit_exceeded USING MESSAGE = 'cannot add more than 10000 partitions at once',
-            HINT = 'Use a longer step or a shorter period.';
-    END IF;
-END $$;
-
--- The default partition, or null.
-CREATE OR REPLACE FUNCTION _default_partition(parent regclass) RETURNS regclass STABLE
-RETURN (SELECT nullif(partdefid, 0) FROM pg_partitioned_table WHERE partrelid = parent);
-
--- The locks for creating partitions or, if some are given, for dropping those.
---
--- ATTACH PARTITION leaves the parent open to readers and writers.  But an insert
--- that it has routed to the default partition, and that then waits for us there,
--- would fail on the new bounds.  So with one of those we lock the parent too.
--- Tables at the other end of a foreign key gain or lose triggers.
-CREATE OR REPLACE FUNCTION _locks(parent regclass, dropped regclass[])
-RETURNS TABLE (relation regclass, mode text, rank int) STABLE LANGUAGE sql AS $$
-    WITH RECURSIVE partitions (relation, is_dropped) AS (
-        SELECT muid._default_partition(parent)::oid, false
-        UNION SELECT unnest(dropped)::oid, true
-        UNION SELECT inhrelid, is_dropped FROM pg_inherits JOIN partitions ON inhparent = relation
-    ), changed (relation) AS (
-        SELECT parent::oid
-        UNION SELECT relation FROM partitions WHERE is_dropped
-    ), linked (relation) AS (
-        SELECT confrelid FROM pg_constraint WHERE contype = 'f' AND conrelid IN (TABLE changed)
-        UNION SELECT conrelid FROM pg_constraint WHERE contype = 'f' AND confrelid IN (TABLE changed)
-    )
-    SELECT parent::oid,
-           CASE WHEN dropped IS NULL AND muid._default_partition(parent) IS NULL
-                THEN 'SHARE UPDATE EXCLUSIVE' ELSE 'ACCESS EXCLUSIVE' END,
-           1
-    UNION ALL SELECT relation, 'ACCESS EXCLUSIVE', 2 FROM partitions WHERE relation IS NOT NULL
-    UNION ALL SELECT relation, CASE WHEN dropped IS NULL THEN 'SHARE ROW EXCLUSIVE' ELSE 'ACCESS EXCLUSIVE' END, 3
-    FROM linked
-$$;
-
--- LOCK asks for more than a foreign key does.  What it refuses is locked by the change itself.
-CREATE OR REPLACE FUNCTION _may_lock(relation regclass) RETURNS boolean STABLE
-RETURN EXISTS (SELECT FROM pg_class
-               WHERE oid = relation AND relkind IN ('r', 'p')
-                 AND has_schema_privilege(relnamespace, 'USAGE')
-                 AND has_table_privilege(oid, 'UPDATE, DELETE, TRUNCATE'));
-
--- Waits out other upkeep, DDL and VACUUM, which holds up no reader or writer.
--- Autovacuum yields only to one who waits this long.  We give the lock back at
--- once: a reader who asked for it while we waited for them would be in a deadlock.
-CREATE OR REPLACE FUNCTION _wait_for_maintenance(relation regclass) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    EXECUTE format('LOCK ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', relation);
-    RAISE SQLSTATE 'MUID0';
-EXCEPTION WHEN SQLSTATE 'MUID0' THEN
-END $$;
-
--- At least a millisecond, since 0 would mean for ever.
-CREATE OR REPLACE FUNCTION _set_lock_timeout(timeout interval) RETURNS text
-RETURN set_config('lock_timeout', greatest(extract(epoch FROM timeout) * 1000, 1)::int::text, true);
-
--- Our waits are too short for PostgreSQL to find a deadlock.  If someone waits
--- for what this transaction locked before the call, we could try for ever.
-CREATE OR REPLACE FUNCTION _is_waited_for() RETURNS boolean LANGUAGE sql AS $$
-    SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))
-$$;
-
--- Has an earlier change in this transaction locked writers out?
-CREATE OR REPLACE FUNCTION _is_blocking_writers() RETURNS boolean STABLE
-RETURN coalesce(current_setting('muid_sql.blocks_writers', true) = 'on', false);
-
--- Takes the locks and runs a query that changes the partitions; returns its rows.
---
--- A request for a lock that conflicts with writers holds them up for as long as
--- it waits.  So we ask for all such locks within a short time, and if that fails
--- we give them all back, let the writers through, and try again.  Locks that we
--- get stay until the commit.  A change that comes after one that took such locks,
--- or after a creation that should soon be seen, is therefore "hurried": it waits for
--- nothing long, makes a few attempts, and raises the lock's error.
-CREATE OR REPLACE FUNCTION _run_with_locks(parent regclass, dropped regclass[], hurried boolean, change text)
-RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
-DECLARE
-    -- A writer can wait for the longest attempt of one change and then for all
-    -- those of a hurried one, which is 675 ms and well below a second.
-    shortest_wait CONSTANT interval := '25 ms';
-    longest_multiple CONSTANT int := 16;
-    hurried_attempts CONSTANT int := 6;
-    unforeseen_wait CONSTANT interval := '50 ms'; -- for each lock that the change takes itself
-
-    -- The pause after an attempt, as a multiple of its wait.
-    shortest_pause CONSTANT int := 2;
-    longest_pause CONSTANT int := 6;
-
-    start CONSTANT timestamptz := clock_timestamp();
-    callers_setting CONSTANT text := current_setting('lock_timeout');
-    callers_timeout CONSTANT interval := nullif(callers_setting::interval, '0');
-    attempt int := 0;
-    wait interval;
-    deadline timestamptz;
-    wanted record;
-    awaited regclass;
-    first_relations regclass[] := '{}';
-BEGIN
-    LOOP
-        -- Waits go 25, 50, 25, 100, 25, 50, 25, 200 and so on.  A long one outlasts longer
-        -- transactions.  But if a writer holds one of the locks and waits for us on
-        -- another, no wait helps, and only many attempts find a moment without one.
-        attempt := attempt + 1;
-        wait := shortest_wait * gcd(attempt, longest_multiple);
-
-        -- We must give up before a writer looks for a deadlock, and is its victim.
-        wait := least(wait, current_setting('deadlock_timeout')::interval / 2);
-        BEGIN
-            IF NOT hurried THEN
-                PERFORM muid._wait_for_maintenance(relation)
-                FROM muid._locks(parent, dropped) WHERE muid._may_lock(relation);
-            END IF;
-
-            deadline := clock_timestamp() + wait;
-            FOR wanted IN
-                SELECT relation, mode FROM muid._locks(parent, dropped) WHERE muid._may_lock(relation)
-                ORDER BY array_position(first_relations, relation), rank, relation
-            LOOP
-                awaited := wanted.relation;
-                PERFORM muid._set_lock_timeout(deadline - clock_timestamp());
-                EXECUTE format('LOCK ONLY %s IN %s MODE', wanted.relation, wanted.mode);
-            END LOOP;
-            awaited := NULL;
-
-            PERFORM muid._set_lock_timeout(unforeseen_wait);
-            RETURN QUERY EXECUTE change;
-            EXIT;
-        EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
-            IF hurried AND attempt = hurried_attempts OR clock_timestamp() - start >= callers_timeout THEN
-                RAISE;
-            ELSIF NOT hurried THEN
-                -- At random, since two calls that wait for each other must come to meet.
-                PERFORM pg_sleep_for(wait * (shortest_pause + muid._draw() % (longest_pause - shortest_pause + 1)));
-                IF muid._is_waited_for() THEN
-                    RAISE;
-                END IF;
-            END IF;
-
-            -- A writer that holds this lock may have been waiting for one of the others.
-            first_relations := awaited || array_remove(first_relations, awaited);
-        END;
-    END LOOP;
-
-    PERFORM set_config('lock_timeout', callers_setting, true);
-    IF EXISTS (SELECT FROM muid._locks(parent, dropped) WHERE mode <> 'SHARE UPDATE EXCLUSIVE') THEN
-        PERFORM set_config('muid_sql.blocks_writers', 'on', true);
-    END IF;
-END $$;
-
--- Runs a statement with the rights of a table's owner, and returns its count of rows.
--- An insert evaluates that role's indexes and checks.  SET ROLE would be simpler,
--- but is refused if the caller is itself a SECURITY DEFINER function.
-CREATE OR REPLACE FUNCTION _run_as_owner(relation regclass, statement text) RETURNS bigint LANGUAGE plpgsql AS $$
-DECLARE
-    owner CONSTANT name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = relation);
-    row_count bigint;
-BEGIN
-    IF owner = current_user THEN
-        EXECUTE statement;
-        GET DIAGNOSTICS row_count = ROW_COUNT;
-        RETURN row_count;
+    PERFORM pg_catalog.set_config('search_path', 'muid, pg_temp', true);
+    PERFORM pg_advisory_xact_lock(x'6D756964'::int); -- "muid": two runs take turns
+    IF EXISTS (SELECT FROM pg_extension WHERE extname = 'muid') THEN
+        RAISE duplicate_object
+            USING
+                MESSAGE = 'this database has the muid extension',
+                DETAIL = 'The SQL edition has the same names, so the two would hide each other.';
+    ELSEIF to_regnamespace('muid') IS NULL THEN
+        CREATE SCHEMA muid;
+    ELSEIF NOT pg_has_role((SELECT nspowner FROM pg_namespace WHERE nspname = 'muid'), 'USAGE') THEN
+        RAISE insufficient_privilege USING MESSAGE = 'must be owner of schema muid';
     END IF;
 
-    CREATE FUNCTION pg_temp._muid_as_owner(regclass, text) RETURNS bigint SECURITY DEFINER
-    RETURN muid._run_as_owner($1, $2);
-    EXECUTE format('ALTER FUNCTION pg_temp._muid_as_owner(regclass, text) OWNER TO %I', owner);
-    EXECUTE 'SELECT pg_temp._muid_as_owner($1, $2)' INTO row_count USING relation, statement;
-    DROP FUNCTION pg_temp._muid_as_owner(regclass, text);
-    RETURN row_count;
-END $$;
+    old_functions := ARRAY(SELECT oid FROM pg_proc WHERE pronamespace = 'muid'::regnamespace);
+    fresh := to_regprocedure('muid_sql_version()') IS NULL;
+    IF NOT fresh THEN
+        IF string_to_array(muid_sql_version(), '.')::int[] > string_to_array(version, '.')::int[] THEN
+            RAISE object_not_in_prerequisite_state
+                USING
+                    MESSAGE = format(
+                        'muid %s is installed, which is newer than this file''s %s',
+                        muid_sql_version(),
+                        version
+                    );
+        END IF;
+    ELSE
+        CREATE DOMAIN muid AS text COLLATE "C";
 
--- Upkeep is often run by a superuser.  The partitions must still be the owner's to
--- alter, and default privileges must give no one more on them than on the parent.
-CREATE OR REPLACE FUNCTION _inherit_owner(parent regclass, partition regclass) RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    owner CONSTANT name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = parent);
-    excess record;
-BEGIN
-    FOR excess IN
-        SELECT CASE WHEN has_privilege THEN 'GRANT OPTION FOR ' ELSE '' END || privilege_type AS privilege,
-               CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee
-        FROM pg_class, aclexplode(relacl),
-             has_table_privilege(grantee, parent, privilege_type) AS has_privilege,
-             has_table_privilege(grantee, parent, privilege_type || ' WITH GRANT OPTION') AS may_grant
-        WHERE oid = partition AND grantee <> relowner AND (NOT has_privilege OR is_grantable AND NOT may_grant)
-    LOOP
-        EXECUTE format('REVOKE %s ON %s FROM %s', excess.privilege, partition, excess.grantee);
-    END LOOP;
-    IF owner = current_user THEN
-        RETURN;
+        -- A result takes its argument's collation, so text arguments have this type.
+        CREATE DOMAIN muid_source AS text COLLATE "C";
+
+        -- The latest id's nanosecond, less 2^63.
+        CREATE SEQUENCE _latest MINVALUE -9223372036854775808;
+
+        -- Any role could hold an advisory lock, but only the owner can lock this.
+        CREATE VIEW _turn AS
+            SELECT;
+
+        CREATE SEQUENCE _backfill MINVALUE 0 MAXVALUE 65535999 CYCLE;
+        PERFORM setval('_backfill', abs(uuid_hash(gen_random_uuid()) % 65536000));
     END IF;
 
-    -- A member of the owner may be refused this, and inserts still need the partition.
+    EXECUTE
+        format(
+            'CREATE OR REPLACE FUNCTION muid_sql_version() RETURNS text
+                STABLE PARALLEL SAFE RETURN %L',
+            version
+        );
+
+    --
+    -- The format.  This runs for each new id, so it is tuned: a statement costs time
+    -- for each row, and an operator for each transaction.  The constants are powers of 2 and 62.
+    --
+
+    -- CRC-16/CCITT-FALSE of a slot's ten bytes; its polynomial is x^16 + x^12 + x^5 + 1.
+    CREATE OR REPLACE FUNCTION _checksum(slot numeric)
+    RETURNS bigint
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        high CONSTANT bigint := div(slot, 281474976710656)::bigint # 4294901760;
+
+        -- The low 48 bits, plus the high 32 times the remainder of x^48.
+        w bigint := (slot % 281474976710656)::bigint # high # (high << 4) # (high << 6) # (high << 9) # (
+            high << 11
+        ) # (high << 13) # (high << 15);
     BEGIN
-        EXECUTE format('ALTER TABLE %s OWNER TO %I', partition, owner);
-    EXCEPTION WHEN insufficient_privilege THEN
-        RAISE WARNING USING ERRCODE = 'insufficient_privilege',
-            MESSAGE = format('could not give partition %s to role %I: %s', partition, owner, SQLERRM);
+        -- Divide, 4, 8 and then 16 bits at a time, and take the remainder.
+        w := w # (w >> 4) # (w >> 11) # (w >> 16);
+        w := w # (w >> 8) # (w >> 22) # (w >> 32);
+        w := w # (w >> 16) # (w >> 32) # (w >> 44);
+        RETURN (w # (w << 5) # (w << 12)) & 65535;
     END;
-END $$;
+    $$;
 
--- The policies are not copied, since a copy would go stale.  With none, the rows
--- are reached through the parent or not at all.
---
--- That won't do if they bind the owner too: PostgreSQL validates a foreign key by
--- reading each partition as the owner, and would find nothing wrong with no rows.
--- So such a partition shows the rows that the parent shows.
-CREATE OR REPLACE FUNCTION _inherit_row_security(parent regclass, partition regclass) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
-BEGIN
-    IF class.relrowsecurity THEN
-        EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', partition);
-    END IF;
-    IF class.relforcerowsecurity THEN
-        EXECUTE format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', partition);
-        EXECUTE format('CREATE POLICY as_parent ON %1$s FOR SELECT USING (EXISTS (SELECT FROM %2$s AS parent '
-                       'WHERE parent.tableoid = %1$s.tableoid AND parent.ctid = %1$s.ctid))', partition, parent);
-    END IF;
-END $$;
+    -- Between a digit of base 62 and its character's code.
+    CREATE OR REPLACE FUNCTION _char(digit int)
+    RETURNS int
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN get_byte('0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz', digit);
 
--- An identity whose index has been dropped acts as NOTHING.
-CREATE OR REPLACE FUNCTION _inherit_replica_identity(parent regclass, partition regclass) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    kind CONSTANT "char" := (SELECT relreplident FROM pg_class WHERE oid = parent);
-    index_name CONSTANT name := (
-        SELECT relname
-        FROM pg_index AS parents
-        JOIN pg_inherits ON inhparent = parents.indexrelid
-        JOIN pg_index AS own ON own.indexrelid = inhrelid
-        JOIN pg_class ON oid = own.indexrelid
-        WHERE parents.indrelid = parent AND parents.indisreplident AND own.indrelid = partition);
-BEGIN
-    IF kind <> 'd' THEN
-        EXECUTE format('ALTER TABLE %s REPLICA IDENTITY %s', partition, CASE
-            WHEN kind = 'f' THEN 'FULL'
-            WHEN index_name IS NOT NULL THEN format('USING INDEX %I', index_name)
-            ELSE 'NOTHING' END);
-    END IF;
-END $$;
+    CREATE OR REPLACE FUNCTION _digit(chars bytea, i int)
+    RETURNS int
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN get_byte(
+        decode(
+            repeat('00', 48) || '00010203040506070809' || repeat(
+                '00',
+                7
+            ) || '0a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20212223' || repeat(
+                '00',
+                6
+            ) || '2425262728292a2b2c2d2e2f303132333435363738393a3b3c3d',
+            'hex'
+        ),
+        get_byte(chars, i)
+    );
 
--- A free name, with its schema: the start, to the finest unit that it or the step uses.
-CREATE OR REPLACE FUNCTION _partition_name(parent regclass, low muid, step interval) RETURNS text
-LANGUAGE plpgsql AS $$
-DECLARE
-    class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
-    start CONSTANT timestamp := muid.muid_time(low);
-    label CONSTANT text := to_char(start, coalesce(
-        (SELECT max(pattern COLLATE "C")
-         FROM (VALUES ('second', '_YYYY_MM_DD_HH24MISS_US'), ('minute', '_YYYY_MM_DD_HH24MISS'),
-                      ('day', '_YYYY_MM_DD_HH24MI'), ('month', '_YYYY_MM_DD')) AS finer_than (unit, pattern)
-         WHERE date_trunc(unit, start) <> start OR date_trunc(unit, step)::text <> step::text), '_YYYY_MM'));
-    suffix text := label;
-    prefix text := class.relname;
-    name text;
-    pass int := 1;
-BEGIN
-    LOOP
-        WHILE octet_length(prefix || suffix) > 63 LOOP
-            prefix := left(prefix, -1);
+    -- The id at a slot, which must be below 31^16.
+    CREATE OR REPLACE FUNCTION _id(slot numeric)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        number CONSTANT numeric := slot * 65536 + muid._checksum(slot);
+        high CONSTANT bigint := div(number, 218340105584896)::bigint;
+        low CONSTANT bigint := (number - high * 218340105584896::numeric)::bigint;
+        chars bytea := '';
+        n int;
+    BEGIN
+        FOREACH n IN ARRAY ARRAY[high / 14776336, high % 14776336, low / 14776336, low % 14776336]::int[] LOOP
+            chars := chars || int4send(
+                (muid._char(n / 238328) << 24) + (muid._char(n / 3844 % 62) << 16) + (
+                    muid._char(n / 62 % 62) << 8
+                ) + muid._char(n % 62)
+            );
         END LOOP;
-        name := format('%s.%I', class.relnamespace::regnamespace, prefix || suffix);
-        EXIT WHEN to_regclass(name) IS NULL AND to_regtype(name) IS NULL;
-        pass := pass + 1;
-        suffix := label || '_v' || pass;
-    END LOOP;
-    RETURN name;
-END $$;
+        RETURN encode(chars, 'escape')::muid.muid;
+    END;
+    $$;
 
--- Creating and then attaching needs a weaker lock on the parent than PARTITION OF.
--- Row security is left to the caller, who may have rows to insert first.
-CREATE OR REPLACE FUNCTION _create(parent regclass, low muid, high muid, step interval) RETURNS regclass
-LANGUAGE plpgsql AS $$
-DECLARE
-    name CONSTANT text := muid._partition_name(parent, low, step);
-    place record;
-BEGIN
-    SELECT 'USING ' || quote_ident(amname) AS access_method,
-           'TABLESPACE ' || quote_ident(spcname) AS tablespace
-    INTO place
-    FROM pg_class
-    LEFT JOIN pg_am ON pg_am.oid = relam
-    LEFT JOIN pg_tablespace ON pg_tablespace.oid = reltablespace
-    WHERE pg_class.oid = parent;
-
-    EXECUTE format('CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS '
-                   'INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION) %s %s',
-                   name, parent, place.access_method, place.tablespace);
-    PERFORM muid._inherit_owner(parent, name::regclass);
-    EXECUTE format('ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM (%L) TO (%L)', parent, name, low, high);
-    PERFORM muid._inherit_replica_identity(parent, name::regclass);
-    RETURN name;
-END $$;
-
--- The ranges between these bounds that have no partition yet.  Any other overlap is an error.
-CREATE OR REPLACE FUNCTION _ranges_to_add(parent regclass, bounds muid[]) RETURNS TABLE (low muid, high muid)
-STABLE LANGUAGE plpgsql AS $$
-DECLARE
-    range record;
-BEGIN
-    FOR range IN
-        SELECT new.*, old.partition, old.since, old.until, old.low = new.low AND old.high = new.high AS same
-        FROM unnest(trim_array(bounds, 1), bounds[2:]) AS new (low, high)
-        LEFT JOIN muid._ranges(parent) old ON old.low < new.high AND new.low < old.high
-        ORDER BY new.low, old.low
-    LOOP
-        IF range.partition IS NULL THEN
-            RETURN QUERY SELECT range.low, range.high;
-        ELSIF NOT range.same THEN
-            RAISE invalid_object_definition USING
-                MESSAGE = format('range [%s, %s) would overlap partition "%s"',
-                                 muid.muid_time(range.low), muid.muid_time(range.high), range.partition),
-                DETAIL = format('That partition covers [%s, %s).', range.since, range.until),
-                HINT = 'Start at one of its bounds, with the step and time zone that made it.';
-        END IF;
-    END LOOP;
-END $$;
-
-CREATE OR REPLACE FUNCTION _add_ranges(parent regclass, bounds muid[], step interval)
-RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
-DECLARE
-    range record;
-    created regclass;
-BEGIN
-    FOR range IN SELECT * FROM muid._ranges_to_add(parent, bounds) LOOP
-        created := muid._create(parent, range.low, range.high, step);
-        PERFORM muid._inherit_row_security(parent, created);
-        RETURN QUERY SELECT created::text, 'created';
-    END LOOP;
-END $$;
-
-CREATE OR REPLACE FUNCTION muid_add_partitions(parent regclass, since timestamptz, until timestamptz, step interval)
-RETURNS SETOF regclass STRICT ROWS 10 LANGUAGE plpgsql AS $$
-DECLARE
-    bounds muid.muid[] := ARRAY[muid.muid_at(since, 0)];
-    bound timestamptz := since;
-BEGIN
-    IF muid.muid_at(until, 0) < bounds[1] THEN
-        RAISE invalid_parameter_value USING MESSAGE = '"until" must not be before "since"';
-    END IF;
-    WHILE bound < until LOOP
-        IF since + step * cardinality(bounds) <= bound THEN
-            RAISE invalid_parameter_value USING MESSAGE = format('step does not advance the time from "%s"', bound);
-        END IF;
-        PERFORM muid._limit(cardinality(bounds));
-        bound := since + step * cardinality(bounds);
-        bounds[cardinality(bounds) + 1] := muid.muid_at(bound, 0);
-    END LOOP;
-    PERFORM muid._key(parent, true);
-
-    -- With nothing to create, take no lock.
-    IF EXISTS (SELECT FROM muid._ranges_to_add(parent, bounds)) THEN
-        RETURN QUERY SELECT partition::regclass FROM muid._run_with_locks(
-            parent, dropped => NULL, hurried => muid._is_blocking_writers(),
-            change => format('SELECT * FROM muid._add_ranges(%L, %L, %L)', parent, bounds, step));
-    END IF;
-END $$;
-
--- The calendar step that an instant lies in.  Each bound is converted from
--- local time on its own, so a day without a midnight does not move the next.
-CREATE OR REPLACE FUNCTION _step(step interval, instant timestamptz, OUT since timestamptz, OUT until timestamptz)
-STABLE LANGUAGE plpgsql AS $$
-DECLARE
-    months CONSTANT int := extract(year FROM step) * 12 + extract(month FROM step);
-    local timestamp := instant;
-BEGIN
-    local := CASE WHEN months = 0 THEN date_bin(step, local, '2000-01-03') ELSE date_trunc('month', local)
-        - (extract(year FROM local) * 12 + extract(month FROM local) - 1) % months * interval '1 month' END;
-    WHILE local > instant LOOP
-        local := local - step;
-    END LOOP;
-    WHILE local + step <= instant LOOP
-        local := local + step;
-    END LOOP;
-    since := local;
-    until := local + step;
-END $$;
-
--- The ranges that are missing up to the horizon, from where those that have begun end.
-CREATE OR REPLACE FUNCTION _missing(parent regclass, step interval, horizon timestamptz, cutoff timestamptz,
-                                    OUT lows muid[], OUT highs muid[])
-STABLE LANGUAGE plpgsql AS $$
-DECLARE
-    bound muid.muid_source := (SELECT max(high) FROM muid._ranges(parent) WHERE since <= now());
-    old record;
-BEGIN
-    IF bound IS NULL THEN
-        bound := muid.muid_min((muid._step(step, now())).since);
-    ELSIF isfinite(cutoff) AND muid._default_partition(parent) IS NULL THEN
-        bound := greatest(bound, muid.muid_min((muid._step(step, greatest(cutoff, 'epoch'))).since));
-    END IF;
-    FOR old IN SELECT low, high FROM muid._ranges(parent) WHERE low IS NOT NULL UNION SELECT '~', '~' ORDER BY 1 LOOP
-        WHILE bound < old.low AND bound <= muid.muid_max(horizon) LOOP
-            lows := lows || bound::muid.muid;
-            bound := least(old.low, muid.muid_at((muid._step(step, muid.muid_time(bound))).until, 0));
-            highs := highs || bound::muid.muid;
-            PERFORM muid._limit(cardinality(lows));
-        END LOOP;
-        bound := greatest(bound, old.high);
-    END LOOP;
-END $$;
-
--- Only from 18 on can a constraint be NOT ENFORCED.
-CREATE OR REPLACE FUNCTION _is_enforced(constraint_id oid) RETURNS boolean STABLE LANGUAGE sql AS $$
-    SELECT coalesce((to_jsonb(c) ->> 'conenforced')::boolean, true) FROM pg_constraint c WHERE oid = constraint_id
-$$;
-
--- Why moving rows out of a default partition could be noticed; null if it cannot.
-CREATE OR REPLACE FUNCTION _obstacle(parent regclass, rest regclass) RETURNS text STABLE LANGUAGE sql AS $$
-    SELECT 'It is a foreign or a partitioned table.' FROM pg_class WHERE oid = rest AND relkind <> 'r'
-    UNION ALL SELECT format('Foreign key "%s" refers to them.', conname)
-        FROM pg_constraint WHERE confrelid = rest AND muid._is_enforced(oid)
-    UNION ALL SELECT format('Constraint "%s" is not validated, but would count as valid for a new partition.', conname)
-        FROM pg_constraint WHERE conrelid = parent AND NOT convalidated AND muid._is_enforced(oid)
-    UNION ALL SELECT format('Trigger "%s" could fire.', tgname)
-        FROM pg_trigger WHERE tgrelid = rest AND NOT tgisinternal AND tgtype & 12 <> 0 -- INSERT or DELETE
-    UNION ALL SELECT 'Row-level security may hide some.' WHERE row_security_active(rest)
-    UNION ALL SELECT format('Rule "%s" could apply.', rulename) FROM pg_rewrite WHERE ev_class = rest
-    UNION ALL SELECT 'It is published, so subscribers would see the rows deleted and inserted.'
-        FROM pg_publication_tables WHERE (schemaname, tablename) IN (
-            SELECT nspname, relname FROM pg_partition_ancestors(rest)
-            JOIN pg_class c ON c.oid = relid JOIN pg_namespace n ON n.oid = relnamespace)
-
-    -- The standard plugin shows only what is published; any other shows every table.
-    UNION ALL SELECT format('Replication slot "%s" would see the rows deleted and inserted.', slot_name)
-        FROM pg_replication_slots, pg_class
-        WHERE database = current_database() AND plugin <> 'pgoutput' AND oid = rest AND relpersistence = 'p'
-$$;
-
--- Deletes the default partition's rows from low up to high, and keeps them in the
--- temporary table _muid_moving.  Returns the list of its columns; null if there is no such row.
-CREATE OR REPLACE FUNCTION _take_rows(parent regclass, low muid, high muid) RETURNS text LANGUAGE plpgsql AS $$
-DECLARE
-    rest CONSTANT regclass := muid._default_partition(parent);
-    in_range CONSTANT text := format('%I >= %L AND %1$I < %3$L', muid._key(parent, true), low, high);
-    has_rows boolean;
-    columns text;
-BEGIN
-    IF rest IS NULL THEN
-        RETURN NULL;
-    END IF;
-    EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE %s)', rest, in_range) INTO has_rows;
-    IF NOT has_rows AND NOT row_security_active(rest) THEN
-        RETURN NULL;
-    ELSIF muid._obstacle(parent, rest) IS NOT NULL THEN
-        RAISE object_not_in_prerequisite_state USING
-            MESSAGE = format('cannot move rows out of default partition "%s"', rest),
-            DETAIL = muid._obstacle(parent, rest),
-            HINT = 'Take the rows that belong in new partitions out of it yourself.';
-    END IF;
-
-    columns := (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
-                WHERE attrelid = parent AND attnum > 0 AND NOT attisdropped AND attgenerated = '');
-    EXECUTE format('CREATE TEMP TABLE _muid_moving AS '
-                   'WITH gone AS (DELETE FROM %s WHERE %s RETURNING %s) TABLE gone', rest, in_range, columns);
-
-    -- For the owner, who inserts them.  No other session can read this table.
-    GRANT SELECT ON pg_temp._muid_moving TO PUBLIC;
-    RETURN columns;
-END $$;
-
-CREATE OR REPLACE FUNCTION _create_due(parent regclass, step interval, horizon timestamptz, cutoff timestamptz)
-RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
-DECLARE
-    key CONSTANT name := muid._key(parent, true);
-    due CONSTANT record := muid._missing(parent, step, horizon, cutoff);
-    moving_columns text;
-    range record;
-    created regclass;
-    moved bigint;
-BEGIN
-    IF due.lows IS NULL THEN
-        RETURN;
-    END IF;
-    moving_columns := muid._take_rows(parent, due.lows[1], due.highs[cardinality(due.highs)]);
-
-    FOR range IN SELECT * FROM unnest(due.lows, due.highs) AS ranges (low, high) LOOP
-        created := muid._create(parent, range.low, range.high, step);
-        RETURN QUERY SELECT created::text, 'created';
-        IF moving_columns IS NOT NULL THEN
-            moved := muid._run_as_owner(created, format(
-                'INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE '
-                'SELECT * FROM pg_temp._muid_moving WHERE %I >= %L AND %3$I < %5$L',
-                (pg_identify_object('pg_class'::regclass, created, 0)).identity,
-                moving_columns, key, range.low, range.high));
-            RETURN QUERY SELECT created::text, 'filled' WHERE moved > 0;
-        END IF;
-        PERFORM muid._inherit_row_security(parent, created);
-    END LOOP;
-
-    IF moving_columns IS NOT NULL THEN
-        DROP TABLE pg_temp._muid_moving;
-    END IF;
-END $$;
-
--- The partitions that have ended by the cutoff, in order; null if there is none.
-CREATE OR REPLACE FUNCTION _expired(parent regclass, cutoff timestamptz) RETURNS regclass[] STABLE LANGUAGE sql AS $$
-    SELECT array_agg(partition ORDER BY low) FROM muid._ranges(parent)
-    WHERE high <= muid.muid_min(cutoff) AND until <= cutoff
-$$;
-
--- DROP alone fails if a foreign key refers to the parent.  DETACH fails only if
--- a row still refers to this partition, and takes no action on that row.
---
--- It looks for such rows with a query, and would miss those that row security
--- hides at either end.  So we lift that from the partition, and let the query
--- fail if a referring table has it.
-CREATE OR REPLACE FUNCTION _drop(parent regclass, partition regclass) RETURNS void
-SET row_security = off LANGUAGE plpgsql AS $$
-DECLARE
-    class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = partition);
-BEGIN
-    IF class.relforcerowsecurity THEN
-        EXECUTE format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', partition);
-    END IF;
-    EXECUTE format('ALTER TABLE %s DETACH PARTITION %s', parent, partition);
-    EXECUTE format('DROP %s %s', CASE class.relkind WHEN 'f' THEN 'FOREIGN TABLE' ELSE 'TABLE' END, partition);
-END $$;
-
-CREATE OR REPLACE FUNCTION _drop_expired(parent regclass, cutoff timestamptz, only_warn boolean)
-RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
-DECLARE
-    expired regclass;
-    detail text;
-BEGIN
-    FOREACH expired IN ARRAY coalesce(muid._expired(parent, cutoff), '{}') LOOP
-        partition := expired::text;
-        action := 'dropped';
-        BEGIN
-            PERFORM muid._drop(parent, expired);
-            RETURN NEXT;
-        EXCEPTION
-            WHEN lock_not_available OR deadlock_detected THEN
-                RAISE;
-            WHEN OTHERS THEN
-                IF NOT only_warn THEN
-                    RAISE;
-                END IF;
-                GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
-                RAISE WARNING USING ERRCODE = SQLSTATE, DETAIL = detail,
-                    MESSAGE = format('could not drop partition %s: %s', partition, SQLERRM);
+    -- What 16 characters of base 62 stand for; null for any other text.
+    CREATE OR REPLACE FUNCTION _number(id text)
+    RETURNS numeric
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        chars CONSTANT bytea := CASE octet_length(id)
+            WHEN 16 THEN convert_to(id, 'SQL_ASCII')
         END;
-    END LOOP;
-END $$;
+        number numeric := 0;
+    BEGIN
+        IF ltrim(chars, '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz') <> '' THEN
+            RETURN NULL;
+        END IF;
+        FOR i IN 0..12 BY 4 LOOP
+            number := number * 14776336 + (
+                muid._digit(chars, i) * 238328 + muid._digit(chars, i + 1) * 3844 + muid._digit(
+                    chars,
+                    i + 2
+                ) * 62 + muid._digit(chars, i + 3)
+            );
+        END LOOP;
+        RETURN number;
+    END;
+    $$;
 
--- Raising an error would undo what made the change a hurried one, so that only warns.
-CREATE OR REPLACE FUNCTION _make_change(parent regclass, dropped regclass[], has_created boolean, change text)
-RETURNS TABLE (partition text, action text) LANGUAGE plpgsql AS $$
-DECLARE
-    hurried CONSTANT boolean := has_created OR muid._is_blocking_writers();
-BEGIN
-    RETURN QUERY SELECT * FROM muid._run_with_locks(parent, dropped, hurried, change);
-EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
-    IF NOT hurried THEN
-        RAISE;
-    END IF;
-    RAISE WARNING USING ERRCODE = 'lock_not_available',
-        MESSAGE = format('could not get the locks to %s partitions of "%s"',
-                         CASE WHEN dropped IS NULL THEN 'create' ELSE 'drop' END,
-                         (SELECT relname FROM pg_class WHERE oid = parent)),
-        DETAIL = 'Waiting would have held up what this transaction has already changed.',
-        HINT = 'The next call will try again.';
-END $$;
+    CREATE OR REPLACE FUNCTION muid_is_valid(muid_source)
+    RETURNS boolean
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        number CONSTANT numeric := muid._number($1);
+        slot CONSTANT numeric := div(number, 65536);
+    BEGIN
+        RETURN coalesce(slot * 65536 + muid._checksum(slot) = number, false);
+    END;
+    $$;
 
--- Without a new partition inserts will fail, whereas an old one only takes space.
--- So once the call has created one, nothing that goes wrong with a drop is more
--- than a warning.  Times are passed on as text, which is exact only in ISO style.
-CREATE OR REPLACE FUNCTION muid_maintain_partitions(
-    parent regclass, step interval, ahead interval, keep interval DEFAULT NULL, zone text DEFAULT 'UTC')
-RETURNS TABLE (partition text, action text) ROWS 10
-SET timezone = 'UTC' SET datestyle = 'ISO' LANGUAGE plpgsql AS $$
-DECLARE
-    horizon timestamptz;
-    cutoff timestamptz;
-    has_created boolean := false;
-    expired regclass[];
-BEGIN
-    IF num_nulls(parent, step, ahead, zone) > 0 THEN
-        RAISE null_value_not_allowed USING MESSAGE = 'only "keep" may be null';
-    END IF;
-    PERFORM muid._key(parent, true);
-    PERFORM set_config('timezone', zone, true);
-    cutoff := coalesce(now() - keep, '-infinity');
-    IF date_trunc('day', step) = '0' THEN
-        step := justify_hours(step);
-    END IF;
-    IF step NOT BETWEEN '1 second' AND '36525 days' OR NOT (
-        step::text = date_trunc('month', step)::text AND step <= '100 years'
-        OR step::text = make_interval(days => extract(day FROM step)::int)::text
-        OR date_trunc('day', step)::text = interval '0'::text AND 86400 % extract(epoch FROM step) = 0)
-    THEN
-        RAISE invalid_parameter_value USING MESSAGE = 'step does not follow the calendar', DETAIL =
-            'It must be whole months or whole days, up to 100 years, or divide a day into equal parts of at least a second.';
-    ELSIF now() + ahead < now() THEN
-        RAISE invalid_parameter_value USING MESSAGE = '"ahead" must not be negative';
-    ELSIF cutoff >= now() THEN
-        RAISE invalid_parameter_value USING MESSAGE = '"keep" must be positive', HINT = 'To drop nothing, leave it out.';
-    END IF;
-    horizon := now() + ahead;
-    PERFORM muid.muid_at(horizon, 0);
+    -- Why a text is not "width" characters of an alphabet; null if it is.
+    CREATE OR REPLACE FUNCTION _flaw(input muid_source, what text, width int, alphabet text, skipped int = 0)
+    RETURNS text
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        head CONSTANT text := left(input, 64);
+        rest CONSTANT text := regexp_replace(head, format('^[%s]*', alphabet), '', 'i');
+    BEGIN
+        RETURN CASE
+            WHEN octet_length(input) = width
+            AND rest = '' THEN NULL
+            WHEN head ~ E'^\\uFEFF' THEN 'The text begins with a byte-order mark.'
+            WHEN head ~ '^[[:space:]]' THEN 'The text begins with whitespace.'
+            WHEN octet_length(input) > 64 THEN format(
+                'The length is over 64 bytes, but %s has %s characters.',
+                what,
+                width
+            )
+            WHEN head ~ '[[:space:]]$' THEN 'The text ends with whitespace.'
+            WHEN head ~* '^[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}$' THEN 'The text looks like a UUID.'
+            WHEN head ~ '^([0-9]{4}(-[0-9]{2}){2}|([0-9]{2}[./]){2}[0-9]{4})' THEN 'The text looks like a time.'
+            WHEN head ^@ E'\\x' THEN 'The text looks like bytea.'
+            WHEN rest <> '' THEN format(
+                'The %scharacter "%s" at position %s is not one of [%s].',
+                CASE
+                    WHEN rest !~ '^[[:ascii:]]' THEN 'non-ASCII '
+                END,
+                left(rest, 1),
+                skipped + length(head) - length(rest) + 1,
+                alphabet
+            )
+            ELSE format('The length is %s, but %s has %s characters.', length(input), what, width)
+        END;
+    END;
+    $$;
 
-    -- With nothing to do, take no lock.
-    IF (muid._missing(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
-        RETURN QUERY SELECT * FROM muid._make_change(
-            parent, dropped => NULL, has_created => false,
-            change => format('SELECT * FROM muid._create_due(%L, %L, %L, %L)', parent, step, horizon, cutoff));
-        has_created := FOUND;
+    -- Raises 22P02 if there is a flaw.
+    CREATE OR REPLACE FUNCTION _refuse(kind text, input text, flaw text)
+    RETURNS boolean
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        RAISE invalid_text_representation
+            USING
+                DETAIL = flaw,
+                MESSAGE = format(
+                    'invalid %s: "%s%s"',
+                    kind,
+                    left(input, 64),
+                    CASE
+                        WHEN length(left(input, 65)) > 64 THEN '...'
+                    END
+                );
+    END;
+    $$;
 
-        -- The last partition is where the next call will start from.
-        IF (muid._missing(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
+    CREATE OR REPLACE FUNCTION _refuse(id muid_source)
+    RETURNS boolean
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        RETURN muid._refuse(
+            'input syntax for type muid',
+            id,
+            coalesce(
+                muid._flaw(id, 'a muid', 16, '0-9A-Za-z'),
+                'The checksum does not match.' || CASE
+                    WHEN (id = lower(id)) = (id = upper(id)) THEN ''
+                    ELSE format(
+                        '  All letters are in %s case, but a muid is case-sensitive.',
+                        CASE
+                            WHEN id = lower(id) THEN 'lower'
+                            ELSE 'upper'
+                        END
+                    )
+                END
+            )
+        );
+    END;
+    $$;
+
+    -- A constraint cannot change once the type is in an array column, but this can.
+    CREATE OR REPLACE FUNCTION _check(id muid_source)
+    RETURNS boolean
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN CASE
+        WHEN muid_is_valid(id) THEN true
+        ELSE _refuse(id)
+    END;
+
+    IF fresh THEN
+        -- Every value is checked all the same.  muid-migrate adds this again, without a scan.
+        ALTER DOMAIN muid ADD CONSTRAINT valid CHECK (_check(VALUE)) NOT VALID;
+        COMMENT ON DOMAIN muid IS 'time-ordered, checksummed id of 16 characters';
+    END IF;
+
+    CREATE OR REPLACE FUNCTION muid_or_null(muid_source)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN (
+        CASE
+            WHEN muid_is_valid($1) THEN $1
+        END
+    )::muid;
+
+    --
+    -- Time
+    --
+
+    CREATE OR REPLACE FUNCTION _time(slot numeric)
+    RETURNS timestamptz
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        -- Apart, both parts are exact in floating point.
+        RETURN to_timestamp(div(slot, 65536000000000)) + div(
+            slot,
+            65536000
+        ) % 1000000 * INTERVAL '1 microsecond';
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_time(muid)
+    RETURNS timestamptz
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN _time(div(_number($1), 65536));
+
+    CREATE OR REPLACE FUNCTION muid_min(timestamptz)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        RETURN muid._id(
+            least(greatest(EXTRACT(EPOCH FROM $1) * 65536000000000, 0), 727423121747185263828480)
+        );
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_max(timestamptz)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        RETURN muid._id(
+            least(greatest(EXTRACT(EPOCH FROM $1) * 65536000000000 + 65535999, 0), 727423121747185263828480)
+        );
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_at(timestamptz, slot bigint)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        IF slot NOT BETWEEN 0 AND 65535999 THEN
+            RAISE numeric_value_out_of_range
+                USING
+                    MESSAGE = format('slot %s is out of range', slot),
+                    DETAIL = 'A microsecond has slots 0 to 65535999.';
+        ELSEIF $1 NOT BETWEEN 'epoch' AND '2321-09-25 13:06:13.925556+00' THEN
+            RAISE datetime_field_overflow
+                USING
+                    MESSAGE = format('timestamp "%s" is out of range for type muid', $1),
+                    DETAIL = 'Ids have times from 1970-01-01 00:00:00 UTC to 2321-09-25 13:06:13.925556 UTC.';
+        ELSEIF $1 = '2321-09-25 13:06:13.925556+00' AND slot > 25812480 THEN
+            RAISE datetime_field_overflow
+                USING MESSAGE = format('slot %s of timestamp "%s" is past the last muid', slot, $1);
+        END IF;
+        RETURN muid._id(EXTRACT(EPOCH FROM $1) * 65536000000000 + slot);
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_inspect(
+        muid,
+        OUT created timestamptz,
+        OUT unix_ns numeric,
+        OUT discriminator integer,
+        OUT checksum integer
+    )
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        number CONSTANT numeric := muid._number($1);
+    BEGIN
+        created := muid._time(div(number, 65536));
+        unix_ns := div(number, 4294967296);
+        discriminator := div(number, 65536) % 65536;
+        checksum := number % 65536;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION make_muid(unix_ns numeric, discriminator integer)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        last CONSTANT int := CASE
+            WHEN unix_ns = 11099595973925556393 THEN 56832
+            ELSE 65535
+        END;
+    BEGIN
+        IF unix_ns NOT BETWEEN 0 AND 11099595973925556393 OR unix_ns <> trunc(unix_ns) THEN
+            RAISE numeric_value_out_of_range
+                USING
+                    MESSAGE = 'nanosecond count is out of range for type muid',
+                    DETAIL = 'It must be a whole number from 0 to 11099595973925556393.';
+        ELSEIF discriminator NOT BETWEEN 0 AND last THEN
+            RAISE numeric_value_out_of_range
+                USING
+                    MESSAGE = format('discriminator %s is out of range', discriminator),
+                    DETAIL = format('It must be from 0 to %s.', last);
+        END IF;
+        RETURN muid._id(unix_ns * 65536 + discriminator);
+    END;
+    $$;
+
+    --
+    -- The generator
+    --
+
+    -- One of a microsecond's slots.  random() would repeat after setseed().
+    CREATE OR REPLACE FUNCTION _draw()
+    RETURNS bigint
+    PARALLEL SAFE
+    RETURN abs(uuid_hash_extended(gen_random_uuid(), 0) % 65536000);
+
+    CREATE OR REPLACE FUNCTION _clock()
+    RETURNS numeric
+    PARALLEL SAFE
+    RETURN greatest(EXTRACT(EPOCH FROM clock_timestamp()), 0) * 1000000000;
+
+    CREATE OR REPLACE FUNCTION _take(draw bigint)
+    RETURNS numeric
+    RETURN (
+        setval(
+            '_latest',
+            greatest(
+                pg_sequence_last_value('_latest') + 1,
+                (_clock() - 9223372036854775808)::bigint + (draw >> 16)
+            )
+        ) + 9223372036854775808
+    ) * 65536 + (draw & 65535);
+
+    -- The next slot.  The lock is released by rolling its subtransaction back, which
+    -- a cancel does too, and which does not undo setval().  Every name here is
+    -- qualified or bound already, so no search_path applies.
+    CREATE OR REPLACE FUNCTION _next()
+    RETURNS numeric
+    SECURITY DEFINER
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        draw CONSTANT pg_catalog.int8 := muid._draw();
+        slot pg_catalog.numeric;
+    BEGIN
+        LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
+        slot := muid._take(draw);
+        RAISE SQLSTATE 'MUID0';
+    EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+        RETURN slot;
+    END;
+    $$;
+
+    -- A read-only transaction cannot use a sequence, so its session counts for itself.
+    CREATE OR REPLACE FUNCTION _count(counter text, floor numeric)
+    RETURNS numeric
+    RETURN set_config(
+        counter,
+        greatest(nullif(current_setting(counter, true), '')::numeric + 1, floor)::text,
+        false
+    )::numeric;
+
+    CREATE OR REPLACE FUNCTION gen_muid()
+    RETURNS muid
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        slot CONSTANT numeric := CASE current_setting('transaction_read_only')
+            WHEN 'off' THEN muid._next()
+            ELSE muid._count('muid_sql.microsecond', div(muid._clock(), 1000)) * 65536000 + muid._draw()
+        END;
+    BEGIN
+        IF slot > 727423121747185263828480 THEN
+            RAISE datetime_field_overflow
+                USING
+                    MESSAGE = 'muid generator has reached the end of its range',
+                    HINT = 'Correct the system clock if it is wrong, then call muid_generator_reset().';
+        END IF;
+        RETURN muid._id(slot);
+    END;
+    $$;
+
+    -- nextval() would change the caller's lastval(), so this counts as _next() does.
+    CREATE OR REPLACE FUNCTION _advance_backfill()
+    RETURNS bigint
+    RETURN setval('_backfill', coalesce(pg_sequence_last_value('_backfill') + 1, _draw()) % 65536000);
+
+    CREATE OR REPLACE FUNCTION _next_backfill_slot()
+    RETURNS bigint
+    SECURITY DEFINER
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        slot pg_catalog.int8;
+    BEGIN
+        LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
+        slot := muid._advance_backfill();
+        RAISE SQLSTATE 'MUID0';
+    EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+        RETURN slot;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION gen_muid_at(timestamptz)
+    RETURNS muid
+    STRICT
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        RETURN muid.muid_at(
+            $1,
+            CASE current_setting('transaction_read_only')
+                WHEN 'off' THEN muid._next_backfill_slot()
+                ELSE muid._count(
+                    'muid_sql.backfill',
+                    CASE
+                        WHEN current_setting('muid_sql.backfill', true) <> '' THEN 0
+                        ELSE muid._draw()
+                    END
+                )::bigint
+            END % CASE
+                WHEN $1 = '2321-09-25 13:06:13.925556+00' THEN 25812481
+                ELSE 65536000
+            END
+        );
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_generator_status(
+        OUT profile text,
+        OUT node_id integer,
+        OUT latest_time timestamptz,
+        OUT lead interval
+    )
+    SECURITY DEFINER
+    SET search_path = pg_catalog, pg_temp
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        profile := 'random';
+        latest_time := muid._time((pg_sequence_last_value('muid._latest') + 9223372036854775808) * 65536);
+        lead := greatest(latest_time - clock_timestamp(), '0');
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_generator_advance(muid)
+    RETURNS void
+    STRICT
+    SECURITY DEFINER
+    SET search_path = pg_catalog, pg_temp
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
+        PERFORM
+            setval(
+                'muid._latest',
+                greatest(
+                    pg_sequence_last_value('muid._latest'),
+                    ((muid.muid_inspect($1)).unix_ns - 9223372036854775808)::bigint
+                )
+            );
+        RAISE SQLSTATE 'MUID0';
+    EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_generator_reset()
+    RETURNS void
+    SECURITY DEFINER
+    SET search_path = pg_catalog, pg_temp
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
+        PERFORM
+            setval(
+                'muid._latest',
+                least(
+                    pg_sequence_last_value('muid._latest'),
+                    muid._clock() + 999 - 9223372036854775808
+                )::bigint
+            );
+        RAISE SQLSTATE 'MUID0';
+    EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+    END;
+    $$;
+
+    --
+    -- Bytes, UUIDs and imports; docs/format.md has the mappings.
+    --
+
+    -- Digits of any base as a number.
+    CREATE OR REPLACE FUNCTION _value(input muid_source, digits text = '0123456789abcdef')
+    RETURNS numeric
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        number numeric := 0;
+    BEGIN
+        FOR i IN 1..length(input) LOOP
+            number := number * length(digits) + (strpos(digits, substr(input, i, 1)) - 1);
+        END LOOP;
+        RETURN number;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _hex(number numeric, width int)
+    RETURNS text
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN lpad(to_hex(number::bigint), width, '0');
+
+    CREATE OR REPLACE FUNCTION muid_send(muid)
+    RETURNS bytea
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        number CONSTANT numeric := muid._number($1);
+    BEGIN
+        RETURN decode(
+            muid._hex(div(number, 281474976710656), 12) || muid._hex(number % 281474976710656, 12),
+            'hex'
+        );
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _flaw(bytes bytea)
+    RETURNS text
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN CASE
+        WHEN length(bytes) <> 12 THEN 'The length is ' || length(bytes)::text || ', but a muid has 12 bytes.'
+        WHEN bytes >= decode('9a09afbae83050a9de010000', 'hex') THEN 'The value is above the range of muid.'
+        WHEN _checksum(_value(encode(substr(bytes, 1, 10), 'hex'))) <> _value(
+            encode(substr(bytes, 11), 'hex')
+        ) THEN 'The checksum does not match.'
+    END;
+
+    CREATE OR REPLACE FUNCTION muid_is_valid(bytea)
+    RETURNS boolean
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN _flaw($1) IS NULL;
+
+    CREATE OR REPLACE FUNCTION bytea_to_muid(bytea)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        IF muid._flaw($1) IS NOT NULL THEN
+            RAISE invalid_binary_representation
+                USING MESSAGE = 'invalid binary value for type muid', DETAIL = muid._flaw($1);
+        END IF;
+        RETURN muid._id(muid._value(encode(substr($1, 1, 10), 'hex')));
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_to_uuid(muid)
+    RETURNS uuid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        slot CONSTANT numeric := div(muid._number($1), 65536);
+    BEGIN
+        RETURN muid._hex(div(slot, 65536000000), 12) || '7' || muid._hex(
+            div(slot % 65536000000, 16000000),
+            3
+        ) || '8' || muid._hex(slot % 16000000, 15);
+    END;
+    $$;
+
+    -- The bits above the lowest "width" count units of time from an epoch, and
+    -- the others choose one of that unit's slots.
+    CREATE OR REPLACE FUNCTION _import(
+        kind text,
+        source text,
+        number numeric,
+        width int,
+        unit interval = '1 ms',
+        epoch numeric = 0
+    )
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        slots CONSTANT numeric := EXTRACT(EPOCH FROM unit) * 65536000000000;
+        slot CONSTANT numeric := (epoch + div(number, 2.0 ^ width)) * slots + number % (2.0 ^ width) % slots;
+    BEGIN
+        IF slot NOT BETWEEN 0 AND 727423121747185263828480 THEN
+            RAISE datetime_field_overflow
+                USING
+                    MESSAGE = format('time of %s "%s" is out of range for type muid', kind, source),
+                    DETAIL = CASE
+                        WHEN slot < 0 THEN 'With this epoch, it is before 1970.'
+                        ELSE 'The last id has the time 2321-09-25 13:06:13.925556 UTC.'
+                    END;
+        END IF;
+        RETURN muid._id(slot);
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _from_uuid(source uuid, exact boolean)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        hex CONSTANT text := replace(source::text, '-', '');
+        rand_b CONSTANT numeric := muid._value(right(hex, 16)) % 4611686018427387904;
+        flaw CONSTANT text := CASE
+            WHEN substr(hex, 13, 1) <> '7' THEN format(
+                'The UUID has version %s, not 7.',
+                muid._value(substr(hex, 13, 1))
+            )
+            WHEN strpos('89ab', substr(hex, 17, 1)) = 0 THEN 'The UUID''s variant is not that of RFC 9562.'
+            WHEN exact
+            AND rand_b >= 16000000 THEN 'The UUID was not made from a muid, and has more bits than one can keep.'
+        END;
+    BEGIN
+        IF flaw IS NOT NULL THEN
+            RAISE invalid_parameter_value
+                USING MESSAGE = format('cannot convert UUID "%s" to type muid', source), DETAIL = flaw;
+        END IF;
+        RETURN muid._import(
+            'UUID',
+            source::text,
+            muid._value(left(hex, 12)) * 2.0 ^ 36 + muid._value(
+                substr(hex, 14, 3)
+            ) * 16000000 + rand_b % 16000000,
+            36
+        );
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION uuid_to_muid(uuid)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN _from_uuid($1, true);
+
+    CREATE OR REPLACE FUNCTION muid_from_uuid(uuid)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN _from_uuid($1, false);
+
+    CREATE OR REPLACE FUNCTION muid_from_ulid(uuid)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN _import('ULID', $1::text, _value(replace($1::text, '-', '')), 80);
+
+    CREATE OR REPLACE FUNCTION _from_ulid(kind text, what text, source muid_source, skipped int)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        ulid CONSTANT text := substr(source, skipped + 1, 65);
+    BEGIN
+        PERFORM
+            muid._refuse(
+                kind,
+                source,
+                coalesce(
+                    muid._flaw(ulid, what, 26, '0-9A-HJKMNP-TV-Z', skipped),
+                    CASE
+                        WHEN ulid >= '8' THEN format(
+                            'The first character%s is above "7", so the value overflows 128 bits.',
+                            CASE
+                                WHEN skipped > 0 THEN ' after the prefix'
+                            END
+                        )
+                    END
+                )
+            );
+        RETURN muid._import(kind, source, muid._value(lower(ulid), '0123456789abcdefghjkmnpqrstvwxyz'), 80);
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_from_ulid(muid_source)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN _from_ulid('ULID', 'a ULID', $1, 0);
+
+    CREATE OR REPLACE FUNCTION muid_from_typeid(muid_source)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        prefix CONSTANT text := coalesce(substring(left($1, 64), '.*_'), '');
+    BEGIN
+        PERFORM
+            muid._refuse(
+                'TypeID',
+                $1,
+                coalesce(
+                    CASE
+                        WHEN octet_length($1) > 90
+                        AND left(right($1, 27), 1) = '_' THEN 'The prefix is longer than 63 characters.'
+                    END,
+                    muid._flaw(prefix, 'a prefix', octet_length(prefix), 'a-z_'),
+                    CASE
+                        WHEN prefix ~ '^_|__$' THEN 'The prefix must begin and end with a letter.'
+                    END
+                )
+            );
+        RETURN muid._from_ulid('TypeID', 'a TypeID without its prefix', $1, length(prefix));
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_from_objectid(muid_source)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        PERFORM muid._refuse('ObjectId', $1, muid._flaw($1, 'an ObjectId', 24, '0-9a-f'));
+        RETURN muid._import('ObjectId', $1, muid._value(lower($1)), 64, '1 s');
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_from_ksuid(muid_source)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        PERFORM
+            muid._refuse(
+                'KSUID',
+                $1,
+                coalesce(
+                    muid._flaw($1, 'a KSUID', 27, '0-9A-Za-z'),
+                    CASE
+                        WHEN $1 > 'aWgEPTl1tmebfsQzFP4bxwgy80V' THEN 'The value overflows 160 bits.'
+                    END
+                )
+            );
+        RETURN muid._import(
+            'KSUID',
+            $1,
+            muid._value($1, '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz'),
+            128,
+            '1 s',
+            1400000000
+        );
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_from_xid(muid_source)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        PERFORM
+            muid._refuse(
+                'xid',
+                $1,
+                coalesce(
+                    muid._flaw($1, 'an xid', 20, '0-9a-v'),
+                    CASE
+                        WHEN $1 !~* '[0g]$' THEN 'The last character must be "0" or "g", whose padding bits are zero.'
+                    END
+                )
+            );
+        RETURN muid._import(
+            'xid',
+            $1,
+            div(muid._value(lower($1), '0123456789abcdefghijklmnopqrstuv'), 16),
+            64,
+            '1 s'
+        );
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_from_kid(muid_source)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        PERFORM muid._refuse('kid', $1, muid._flaw($1, 'a kid', 16, '0-9b-hj-np-tv-z'));
+        RETURN muid._import('kid', $1, muid._value(lower($1), '0123456789bcdefghjklmnpqrstvwxyz'), 32);
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _from_smolid(source text, number numeric)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        PERFORM
+            muid._refuse(
+                'smolid',
+                source,
+                'The version is ' || nullif(div(number, 2097152) % 4, 1) || ', not 1.'
+            );
+        RETURN muid._import('smolid', source, number, 23, '1 ms', 1735707600000);
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_from_smolid(bigint)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN _from_smolid($1::text, _value(to_hex($1)));
+
+    CREATE OR REPLACE FUNCTION muid_from_smolid(muid_source)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        PERFORM
+            muid._refuse(
+                'smolid',
+                $1,
+                coalesce(
+                    muid._flaw($1, 'a smolid', 13, 'a-z2-7'),
+                    CASE
+                        WHEN $1 !~* '[acegikmoqsuwy246]$' THEN 'The padding bit in the last character is not zero.'
+                    END
+                )
+            );
+        RETURN muid._from_smolid($1, div(muid._value(lower($1), 'abcdefghijklmnopqrstuvwxyz234567'), 2));
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_from_snowflake(id bigint, epoch timestamptz)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        PERFORM
+            muid._refuse(
+                'Snowflake',
+                id::text,
+                CASE
+                    WHEN id < 0 THEN 'The number is negative.'
+                END
+            );
+        RETURN muid._import('Snowflake', id::text, id, 22, '1 ms', floor(EXTRACT(EPOCH FROM epoch) * 1000));
+    END;
+    $$;
+
+    --
+    -- Partitions; docs/partitions.md describes them.
+    --
+
+    -- The partition key's name.
+    CREATE OR REPLACE FUNCTION _key(parent regclass, must_own boolean)
+    RETURNS name
+    STABLE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        class pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
+        key name;
+    BEGIN
+        WITH RECURSIVE
+            domains(type) AS (
+                SELECT 'muid.muid'::regtype::oid
+                UNION
+                SELECT oid
+                FROM
+                    pg_type
+                    JOIN domains ON typbasetype = type
+            )
+        SELECT attname
+        INTO key
+        FROM
+            pg_partitioned_table
+            JOIN pg_attribute ON (attrelid, attnum) = (partrelid, partattrs[0])
+        WHERE
+            partrelid = parent
+            AND partstrat = 'r'
+            AND partnatts = 1
+            AND partcollation[0] = '"C"'::regcollation
+            AND atttypid IN (TABLE domains);
+        IF class.oid IS NULL THEN
+            RAISE undefined_table USING MESSAGE = format('relation with OID %s does not exist', parent);
+        ELSEIF must_own AND NOT pg_has_role(class.relowner, 'USAGE') THEN
+            RAISE insufficient_privilege USING MESSAGE = format('must be owner of table %s', class.relname);
+        ELSEIF key IS NULL THEN
+            RAISE wrong_object_type
+                USING
+                    MESSAGE = format(
+                        '"%s" is not a table partitioned by range on one muid column',
+                        class.relname
+                    );
+        END IF;
+        RETURN key;
+    END;
+    $$;
+
+    -- Bounds as ids and as times, in order.  MINVALUE is '' and MAXVALUE is '~'.
+    -- Given no table, pg_get_expr() locks none.
+    CREATE OR REPLACE FUNCTION _ranges(parent regclass)
+    RETURNS TABLE (
+        partition regclass,
+        low muid_source,
+        high muid_source,
+        since timestamptz,
+        until timestamptz
+    )
+    STABLE
+    LANGUAGE sql
+    AS $$
+        SELECT
+            oid,
+            low,
+            high,
+            CASE low
+                WHEN '' THEN '-infinity'
+                ELSE muid.muid_time(low)
+            END,
+            CASE high
+                WHEN '~' THEN 'infinity'
+                ELSE muid.muid_time(high)
+            END
+        FROM
+            pg_inherits
+            JOIN pg_class ON oid = inhrelid,
+            regexp_match(pg_get_expr(relpartbound, 0), '[(]''?(.*?)''?[)] TO [(]''?(.*?)''?[)]') AS bound,
+            LATERAL (
+                SELECT
+                    CASE bound[1]
+                        WHEN 'MINVALUE' THEN ''
+                        ELSE bound[1]
+                    END COLLATE "C",
+                    CASE bound[2]
+                        WHEN 'MAXVALUE' THEN '~'
+                        ELSE bound[2]
+                    END
+            ) AS ids (low, high)
+        WHERE inhparent = parent
+        ORDER BY low;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_partitions(parent regclass)
+    RETURNS TABLE (partition regclass, since timestamptz, until timestamptz)
+    STRICT
+    ROWS 100
+    LANGUAGE sql
+    AS $$
+        SELECT muid._key(parent, false);
+        SELECT partition, since, until FROM muid._ranges(parent);
+    $$;
+
+    CREATE OR REPLACE FUNCTION _limit(partitions bigint)
+    RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        IF partitions > 10000 THEN
+            RAISE program_limit_exceeded
+                USING
+                    MESSAGE = 'cannot add more than 10000 partitions at once',
+                    HINT = 'Use a longer step or a shorter period.';
+        END IF;
+    END;
+    $$;
+
+    -- The default partition, or null.
+    CREATE OR REPLACE FUNCTION _default_partition(parent regclass)
+    RETURNS regclass
+    STABLE
+    RETURN (SELECT nullif(partdefid, 0) FROM pg_partitioned_table WHERE partrelid = parent);
+
+    -- The locks for creating partitions or, if some are given, for dropping those.
+    --
+    -- ATTACH PARTITION leaves the parent open to readers and writers.  But an insert
+    -- that it has routed to the default partition, and that then waits for us there,
+    -- would fail on the new bounds.  So with one of those we lock the parent too.
+    -- Tables at the other end of a foreign key gain or lose triggers.
+    CREATE OR REPLACE FUNCTION _locks(parent regclass, dropped regclass[])
+    RETURNS TABLE (relation regclass, mode text, rank int)
+    STABLE
+    LANGUAGE sql
+    AS $$
+        WITH RECURSIVE
+            partitions(relation, is_dropped) AS (
+                SELECT muid._default_partition(parent)::oid, false
+                UNION
+                SELECT unnest(dropped)::oid, true
+                UNION
+                SELECT inhrelid, is_dropped
+                FROM
+                    pg_inherits
+                    JOIN partitions ON inhparent = relation
+            ),
+            changed(relation) AS (
+                SELECT parent::oid
+                UNION
+                SELECT relation FROM partitions WHERE is_dropped
+            ),
+            linked(relation) AS (
+                SELECT confrelid FROM pg_constraint WHERE contype = 'f' AND conrelid IN (TABLE changed)
+                UNION
+                SELECT conrelid FROM pg_constraint WHERE contype = 'f' AND confrelid IN (TABLE changed)
+            )
+        SELECT
+            parent::oid,
+            CASE
+                WHEN dropped IS NULL
+                AND muid._default_partition(parent) IS NULL THEN 'SHARE UPDATE EXCLUSIVE'
+                ELSE 'ACCESS EXCLUSIVE'
+            END,
+            1
+        UNION ALL
+        SELECT relation, 'ACCESS EXCLUSIVE', 2 FROM partitions WHERE relation IS NOT NULL
+        UNION ALL
+        SELECT
+            relation,
+            CASE
+                WHEN dropped IS NULL THEN 'SHARE ROW EXCLUSIVE'
+                ELSE 'ACCESS EXCLUSIVE'
+            END,
+            3
+        FROM linked;
+    $$;
+
+    -- LOCK asks for more than a foreign key does.  What it refuses is locked by the change itself.
+    CREATE OR REPLACE FUNCTION _may_lock(relation regclass)
+    RETURNS boolean
+    STABLE
+    RETURN EXISTS (
+        SELECT
+        FROM pg_class
+        WHERE
+            oid = relation
+            AND relkind IN ('r', 'p')
+            AND has_schema_privilege(relnamespace, 'USAGE')
+            AND has_table_privilege(oid, 'UPDATE, DELETE, TRUNCATE')
+    );
+
+    -- Waits out other upkeep, DDL and VACUUM, which holds up no reader or writer.
+    -- Autovacuum yields only to one who waits this long.  We give the lock back at
+    -- once: a reader who asked for it while we waited for them would be in a deadlock.
+    CREATE OR REPLACE FUNCTION _wait_for_maintenance(relation regclass)
+    RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        EXECUTE format('LOCK ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', relation);
+        RAISE SQLSTATE 'MUID0';
+    EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+    END;
+    $$;
+
+    -- At least a millisecond, since 0 would mean for ever.
+    CREATE OR REPLACE FUNCTION _set_lock_timeout(timeout interval)
+    RETURNS text
+    RETURN set_config('lock_timeout', greatest(EXTRACT(EPOCH FROM timeout) * 1000, 1)::int::text, true);
+
+    -- Our waits are too short for PostgreSQL to find a deadlock.  If someone waits
+    -- for what this transaction locked before the call, we could try for ever.
+    CREATE OR REPLACE FUNCTION _is_waited_for()
+    RETURNS boolean
+    LANGUAGE sql
+    AS $$
+        SELECT
+            EXISTS (
+                SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))
+            );
+    $$;
+
+    -- Has an earlier change in this transaction locked writers out?
+    CREATE OR REPLACE FUNCTION _is_blocking_writers()
+    RETURNS boolean
+    STABLE
+    RETURN coalesce(current_setting('muid_sql.blocks_writers', true) = 'on', false);
+
+    -- Takes the locks and runs a query that changes the partitions; returns its rows.
+    --
+    -- A request for a lock that conflicts with writers holds them up for as long as
+    -- it waits.  So we ask for all such locks within a short time, and if that fails
+    -- we give them all back, let the writers through, and try again.  Locks that we
+    -- get stay until the commit.  A change that comes after one that took such locks,
+    -- or after a creation that should soon be seen, is therefore "hurried": it waits for
+    -- nothing long, makes a few attempts, and raises the lock's error.
+    CREATE OR REPLACE FUNCTION _run_with_locks(
+        parent regclass,
+        dropped regclass[],
+        hurried boolean,
+        change text
+    )
+    RETURNS TABLE (partition text, action text)
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        -- A writer can wait for the longest attempt of one change and then for all
+        -- those of a hurried one, which is 675 ms and well below a second.
+        shortest_wait CONSTANT interval := '25 ms';
+        longest_multiple CONSTANT int := 16;
+        hurried_attempts CONSTANT int := 6;
+        unforeseen_wait CONSTANT interval := '50 ms'; -- for each lock that the change takes itself
+        -- The pause after an attempt, as a multiple of its wait.
+        shortest_pause CONSTANT int := 2;
+        longest_pause CONSTANT int := 6;
+
+        start CONSTANT timestamptz := clock_timestamp();
+        callers_setting CONSTANT text := current_setting('lock_timeout');
+        callers_timeout CONSTANT interval := nullif(callers_setting::interval, '0');
+        attempt int := 0;
+        wait interval;
+        deadline timestamptz;
+        wanted record;
+        awaited regclass;
+        first_relations regclass[] := '{}';
+    BEGIN
+        LOOP
+            -- Waits go 25, 50, 25, 100, 25, 50, 25, 200 and so on.  A long one outlasts longer
+            -- transactions.  But if a writer holds one of the locks and waits for us on
+            -- another, no wait helps, and only many attempts find a moment without one.
+            attempt := attempt + 1;
+            wait := shortest_wait * gcd(attempt, longest_multiple);
+
+            -- We must give up before a writer looks for a deadlock, and is its victim.
+            wait := least(wait, current_setting('deadlock_timeout')::interval / 2);
+            BEGIN
+                IF NOT hurried THEN
+                    PERFORM muid._wait_for_maintenance(relation)
+                    FROM muid._locks(parent, dropped)
+                    WHERE muid._may_lock(relation);
+                END IF;
+
+                deadline := clock_timestamp() + wait;
+                FOR wanted IN SELECT relation, mode
+                FROM muid._locks(parent, dropped)
+                WHERE muid._may_lock(relation)
+                ORDER BY array_position(first_relations, relation), rank, relation LOOP
+                    awaited := wanted.relation;
+                    PERFORM muid._set_lock_timeout(deadline - clock_timestamp());
+                    EXECUTE format('LOCK ONLY %s IN %s MODE', wanted.relation, wanted.mode);
+                END LOOP;
+                awaited := NULL;
+
+                PERFORM muid._set_lock_timeout(unforeseen_wait);
+                RETURN QUERY EXECUTE change;
+                EXIT;
+            EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+                IF hurried AND attempt = hurried_attempts OR clock_timestamp() - start >= callers_timeout THEN
+                    RAISE;
+                ELSEIF NOT hurried THEN
+                    -- At random, since two calls that wait for each other must come to meet.
+                    PERFORM
+                        pg_sleep_for(
+                            wait * (shortest_pause + muid._draw() % (longest_pause - shortest_pause + 1))
+                        );
+                    IF muid._is_waited_for() THEN
+                        RAISE;
+                    END IF;
+                END IF;
+
+                -- A writer that holds this lock may have been waiting for one of the others.
+                first_relations := awaited || array_remove(first_relations, awaited);
+            END;
+        END LOOP;
+
+        PERFORM set_config('lock_timeout', callers_setting, true);
+        IF EXISTS (SELECT FROM muid._locks(parent, dropped) WHERE mode <> 'SHARE UPDATE EXCLUSIVE') THEN
+            PERFORM set_config('muid_sql.blocks_writers', 'on', true);
+        END IF;
+    END;
+    $$;
+
+    -- Runs a statement with the rights of a table's owner, and returns its count of rows.
+    -- An insert evaluates that role's indexes and checks.  SET ROLE would be simpler,
+    -- but is refused if the caller is itself a SECURITY DEFINER function.
+    CREATE OR REPLACE FUNCTION _run_as_owner(relation regclass, statement text)
+    RETURNS bigint
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        owner CONSTANT name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = relation);
+        row_count bigint;
+    BEGIN
+        IF owner = current_user THEN
+            EXECUTE statement;
+            GET DIAGNOSTICS row_count = ROW_COUNT;
+            RETURN row_count;
+        END IF;
+
+        CREATE FUNCTION pg_temp._muid_as_owner(regclass, text)
+        RETURNS bigint
+        SECURITY DEFINER
+        RETURN muid._run_as_owner($1, $2);
+        EXECUTE format('ALTER FUNCTION pg_temp._muid_as_owner(regclass, text) OWNER TO %I', owner);
+        EXECUTE 'SELECT pg_temp._muid_as_owner($1, $2)'
+        INTO row_count
+        USING relation, statement;
+        DROP FUNCTION pg_temp._muid_as_owner(regclass, text);
+        RETURN row_count;
+    END;
+    $$;
+
+    -- Upkeep is often run by a superuser.  The partitions must still be the owner's to
+    -- alter, and default privileges must give no one more on them than on the parent.
+    CREATE OR REPLACE FUNCTION _inherit_owner(parent regclass, partition regclass)
+    RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        owner CONSTANT name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = parent);
+        excess record;
+    BEGIN
+        FOR excess IN SELECT
+            CASE
+                WHEN has_privilege THEN 'GRANT OPTION FOR '
+                ELSE ''
+            END || privilege_type AS privilege,
+            CASE grantee
+                WHEN 0 THEN 'PUBLIC'
+                ELSE grantee::regrole::text
+            END AS grantee
+        FROM
+            pg_class,
+            aclexplode(relacl),
+            has_table_privilege(grantee, parent, privilege_type) AS has_privilege,
+            has_table_privilege(grantee, parent, privilege_type || ' WITH GRANT OPTION') AS may_grant
+        WHERE
+            oid = partition
+            AND grantee <> relowner
+            AND (NOT has_privilege OR is_grantable AND NOT may_grant) LOOP
+            EXECUTE format('REVOKE %s ON %s FROM %s', excess.privilege, partition, excess.grantee);
+        END LOOP;
+        IF owner = current_user THEN
             RETURN;
         END IF;
+
+        -- A member of the owner may be refused this, and inserts still need the partition.
+        BEGIN
+            EXECUTE format('ALTER TABLE %s OWNER TO %I', partition, owner);
+        EXCEPTION WHEN insufficient_privilege THEN
+            RAISE WARNING
+                USING
+                    ERRCODE = 'insufficient_privilege',
+                    MESSAGE = format('could not give partition %s to role %I: %s', partition, owner, SQLERRM);
+        END;
+    END;
+    $$;
+
+    -- The policies are not copied, since a copy would go stale.  With none, the rows
+    -- are reached through the parent or not at all.
+    --
+    -- That won't do if they bind the owner too: PostgreSQL validates a foreign key by
+    -- reading each partition as the owner, and would find nothing wrong with no rows.
+    -- So such a partition shows the rows that the parent shows.
+    CREATE OR REPLACE FUNCTION _inherit_row_security(parent regclass, partition regclass)
+    RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
+    BEGIN
+        IF class.relrowsecurity THEN
+            EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', partition);
+        END IF;
+        IF class.relforcerowsecurity THEN
+            EXECUTE format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', partition);
+            EXECUTE
+                format(
+                    'CREATE POLICY as_parent ON %1$s FOR SELECT USING (EXISTS (SELECT FROM %2$s AS parent ' 
+ 'WHERE parent.tableoid = %1$s.tableoid AND parent.ctid = %1$s.ctid))',
+                    partition,
+                    parent
+                );
+        END IF;
+    END;
+    $$;
+
+    -- An identity whose index has been dropped acts as NOTHING.
+    CREATE OR REPLACE FUNCTION _inherit_replica_identity(parent regclass, partition regclass)
+    RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        kind CONSTANT "char" := (SELECT relreplident FROM pg_class WHERE oid = parent);
+        index_name CONSTANT name := (
+            SELECT relname
+            FROM
+                pg_index AS parents
+                JOIN pg_inherits ON inhparent = parents.indexrelid
+                JOIN pg_index AS own ON own.indexrelid = inhrelid
+                JOIN pg_class ON oid = own.indexrelid
+            WHERE parents.indrelid = parent AND parents.indisreplident AND own.indrelid = partition
+        );
+    BEGIN
+        IF kind <> 'd' THEN
+            EXECUTE
+                format(
+                    'ALTER TABLE %s REPLICA IDENTITY %s',
+                    partition,
+                    CASE
+                        WHEN kind = 'f' THEN 'FULL'
+                        WHEN index_name IS NOT NULL THEN format('USING INDEX %I', index_name)
+                        ELSE 'NOTHING'
+                    END
+                );
+        END IF;
+    END;
+    $$;
+
+    -- A free name, with its schema: the start, to the finest unit that it or the step uses.
+    CREATE OR REPLACE FUNCTION _partition_name(parent regclass, low muid, step interval)
+    RETURNS text
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = parent);
+        start CONSTANT timestamp := muid.muid_time(low);
+        label CONSTANT text := to_char(
+            start,
+            coalesce(
+                (
+                    SELECT max(pattern COLLATE "C")
+                    FROM
+                        (
+                            VALUES
+                                ('second', '_YYYY_MM_DD_HH24MISS_US'),
+                                ('minute', '_YYYY_MM_DD_HH24MISS'),
+                                ('day', '_YYYY_MM_DD_HH24MI'),
+                                ('month', '_YYYY_MM_DD')
+                        ) AS finer_than (unit, pattern)
+                    WHERE date_trunc(unit, start) <> start OR date_trunc(unit, step)::text <> step::text
+                ),
+                '_YYYY_MM'
+            )
+        );
+        suffix text := label;
+        prefix text := class.relname;
+        name text;
+        pass int := 1;
+    BEGIN
+        LOOP
+            WHILE octet_length(prefix || suffix) > 63 LOOP
+                prefix := left(prefix, -1);
+            END LOOP;
+            name := format('%s.%I', class.relnamespace::regnamespace, prefix || suffix);
+            EXIT WHEN to_regclass(name) IS NULL AND to_regtype(name) IS NULL;
+            pass := pass + 1;
+            suffix := label || '_v' || pass;
+        END LOOP;
+        RETURN name;
+    END;
+    $$;
+
+    -- Creating and then attaching needs a weaker lock on the parent than PARTITION OF.
+    -- Row security is left to the caller, who may have rows to insert first.
+    CREATE OR REPLACE FUNCTION _create(parent regclass, low muid, high muid, step interval)
+    RETURNS regclass
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        name CONSTANT text := muid._partition_name(parent, low, step);
+        place record;
+    BEGIN
+        SELECT
+            'USING ' || quote_ident(amname) AS access_method,
+            'TABLESPACE ' || quote_ident(spcname) AS tablespace
+        INTO place
+        FROM
+            pg_class
+            LEFT JOIN pg_am ON pg_am.oid = relam
+            LEFT JOIN pg_tablespace ON pg_tablespace.oid = reltablespace
+        WHERE pg_class.oid = parent;
+
+        EXECUTE
+            format(
+                'CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS ' 
+ 'INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION) %s %s',
+                name,
+                parent,
+                place.access_method,
+                place.tablespace
+            );
+        PERFORM muid._inherit_owner(parent, name::regclass);
+        EXECUTE
+            format(
+                'ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM (%L) TO (%L)',
+                parent,
+                name,
+                low,
+                high
+            );
+        PERFORM muid._inherit_replica_identity(parent, name::regclass);
+        RETURN name;
+    END;
+    $$;
+
+    -- The ranges between these bounds that have no partition yet.  Any other overlap is an error.
+    CREATE OR REPLACE FUNCTION _ranges_to_add(parent regclass, bounds muid[])
+    RETURNS TABLE (low muid, high muid)
+    STABLE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        range record;
+    BEGIN
+        FOR range IN SELECT
+            new.*,
+            old.partition,
+            old.since,
+            old.until,
+            old.low = new.low AND old.high = new.high AS same
+        FROM
+            unnest(trim_array(bounds, 1), bounds[2:]) AS new (low, high)
+            LEFT JOIN muid._ranges(parent) old ON old.low < new.high AND new.low < old.high
+        ORDER BY new.low, old.low LOOP
+            IF range.partition IS NULL THEN
+                RETURN QUERY SELECT range.low, range.high;
+            ELSEIF NOT range.same THEN
+                RAISE invalid_object_definition
+                    USING
+                        MESSAGE = format(
+                            'range [%s, %s) would overlap partition "%s"',
+                            muid.muid_time(range.low),
+                            muid.muid_time(range.high),
+                            range.partition
+                        ),
+                        DETAIL = format('That partition covers [%s, %s).', range.since, range.until),
+                        HINT = 'Start at one of its bounds, with the step and time zone that made it.';
+            END IF;
+        END LOOP;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _add_ranges(parent regclass, bounds muid[], step interval)
+    RETURNS TABLE (partition text, action text)
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        range record;
+        created regclass;
+    BEGIN
+        FOR range IN SELECT * FROM muid._ranges_to_add(parent, bounds) LOOP
+            created := muid._create(parent, range.low, range.high, step);
+            PERFORM muid._inherit_row_security(parent, created);
+            RETURN QUERY SELECT created::text, 'created';
+        END LOOP;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_add_partitions(
+        parent regclass,
+        since timestamptz,
+        until timestamptz,
+        step interval
+    )
+    RETURNS SETOF regclass
+    STRICT
+    ROWS 10
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        bounds muid.muid[] := ARRAY[muid.muid_at(since, 0)];
+        bound timestamptz := since;
+    BEGIN
+        IF muid.muid_at(until, 0) < bounds[1] THEN
+            RAISE invalid_parameter_value USING MESSAGE = '"until" must not be before "since"';
+        END IF;
+        WHILE bound < until LOOP
+            IF since + step * cardinality(bounds) <= bound THEN
+                RAISE invalid_parameter_value
+                    USING MESSAGE = format('step does not advance the time from "%s"', bound);
+            END IF;
+            PERFORM muid._limit(cardinality(bounds));
+            bound := since + step * cardinality(bounds);
+            bounds[cardinality(bounds) + 1] := muid.muid_at(bound, 0);
+        END LOOP;
+        PERFORM muid._key(parent, true);
+
+        -- With nothing to create, take no lock.
+        IF EXISTS (SELECT FROM muid._ranges_to_add(parent, bounds)) THEN
+            RETURN QUERY SELECT partition::regclass
+                FROM
+                    muid._run_with_locks(
+                        parent,
+                        dropped => NULL,
+                        hurried => muid._is_blocking_writers(),
+                        change => format('SELECT * FROM muid._add_ranges(%L, %L, %L)', parent, bounds, step)
+                    );
+        END IF;
+    END;
+    $$;
+
+    -- The calendar step that an instant lies in.  Each bound is converted from
+    -- local time on its own, so a day without a midnight does not move the next.
+    CREATE OR REPLACE FUNCTION _step(
+        step interval,
+        instant timestamptz,
+        OUT since timestamptz,
+        OUT until timestamptz
+    )
+    STABLE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        months CONSTANT int := EXTRACT(YEAR FROM step) * 12 + EXTRACT(MONTH FROM step);
+        local timestamp := instant;
+    BEGIN
+        local := CASE
+            WHEN months = 0 THEN date_bin(step, local, '2000-01-03')
+            ELSE date_trunc('month', local) - (
+                EXTRACT(YEAR FROM local) * 12 + EXTRACT(MONTH FROM local) - 1
+            ) % months * INTERVAL '1 month'
+        END;
+        WHILE local > instant LOOP
+            local := local - step;
+        END LOOP;
+        WHILE local + step <= instant LOOP
+            local := local + step;
+        END LOOP;
+        since := local;
+        until := local + step;
+    END;
+    $$;
+
+    -- The ranges that are missing up to the horizon, from where those that have begun end.
+    CREATE OR REPLACE FUNCTION _missing(
+        parent regclass,
+        step interval,
+        horizon timestamptz,
+        cutoff timestamptz,
+        OUT lows muid[],
+        OUT highs muid[]
+    )
+    STABLE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        bound muid.muid_source := (SELECT max(high) FROM muid._ranges(parent) WHERE since <= now());
+        old record;
+    BEGIN
+        IF bound IS NULL THEN
+            bound := muid.muid_min((muid._step(step, now())).since);
+        ELSEIF isfinite(cutoff) AND muid._default_partition(parent) IS NULL THEN
+            bound := greatest(bound, muid.muid_min((muid._step(step, greatest(cutoff, 'epoch'))).since));
+        END IF;
+        FOR old IN SELECT low, high FROM muid._ranges(parent) WHERE low IS NOT NULL
+        UNION
+        SELECT '~', '~' ORDER BY 1 LOOP
+            WHILE bound < old.low
+            AND bound <= muid.muid_max(horizon) LOOP
+                lows := lows || bound::muid.muid;
+                bound := least(old.low, muid.muid_at((muid._step(step, muid.muid_time(bound))).until, 0));
+                highs := highs || bound::muid.muid;
+                PERFORM muid._limit(cardinality(lows));
+            END LOOP;
+            bound := greatest(bound, old.high);
+        END LOOP;
+    END;
+    $$;
+
+    -- Only from 18 on can a constraint be NOT ENFORCED.
+    CREATE OR REPLACE FUNCTION _is_enforced(constraint_id oid)
+    RETURNS boolean
+    STABLE
+    LANGUAGE sql
+    AS $$
+        SELECT coalesce((to_jsonb(c) ->> 'conenforced')::boolean, true)
+        FROM pg_constraint c
+        WHERE oid = constraint_id;
+    $$;
+
+    -- Why moving rows out of a default partition could be noticed; null if it cannot.
+    CREATE OR REPLACE FUNCTION _obstacle(parent regclass, rest regclass)
+    RETURNS text
+    STABLE
+    LANGUAGE sql
+    AS $$
+        SELECT 'It is a foreign or a partitioned table.' FROM pg_class WHERE oid = rest AND relkind <> 'r'
+        UNION ALL
+        SELECT format('Foreign key "%s" refers to them.', conname)
+        FROM pg_constraint
+        WHERE confrelid = rest AND muid._is_enforced(oid)
+        UNION ALL
+        SELECT
+            format('Constraint "%s" is not validated, but would count as valid for a new partition.', conname)
+        FROM pg_constraint
+        WHERE conrelid = parent AND NOT convalidated AND muid._is_enforced(oid)
+        UNION ALL
+        SELECT format('Trigger "%s" could fire.', tgname)
+        FROM pg_trigger
+        WHERE tgrelid = rest AND NOT tgisinternal AND tgtype & 12 <> 0 -- INSERT or DELETE
+        UNION ALL
+        SELECT 'Row-level security may hide some.' WHERE row_security_active(rest)
+        UNION ALL
+        SELECT format('Rule "%s" could apply.', rulename) FROM pg_rewrite WHERE ev_class = rest
+        UNION ALL
+        SELECT 'It is published, so subscribers would see the rows deleted and inserted.'
+        FROM pg_publication_tables
+        WHERE
+            (schemaname, tablename) IN (
+                SELECT nspname, relname
+                FROM
+                    pg_partition_ancestors(rest)
+                    JOIN pg_class c ON c.oid = relid
+                    JOIN pg_namespace n ON n.oid = relnamespace
+            )
+        -- The standard plugin shows only what is published; any other shows every table.
+        UNION ALL
+        SELECT format('Replication slot "%s" would see the rows deleted and inserted.', slot_name)
+        FROM
+            pg_replication_slots,
+            pg_class
+        WHERE database = current_database() AND plugin <> 'pgoutput' AND oid = rest AND relpersistence = 'p';
+    $$;
+
+    -- Deletes the default partition's rows from low up to high, and keeps them in the
+    -- temporary table _muid_moving.  Returns the list of its columns; null if there is no such row.
+    CREATE OR REPLACE FUNCTION _take_rows(parent regclass, low muid, high muid)
+    RETURNS text
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        rest CONSTANT regclass := muid._default_partition(parent);
+        in_range CONSTANT text := format('%I >= %L AND %1$I < %3$L', muid._key(parent, true), low, high);
+        has_rows boolean;
+        columns text;
+    BEGIN
+        IF rest IS NULL THEN
+            RETURN NULL;
+        END IF;
+        EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE %s)', rest, in_range)
+        INTO has_rows;
+        IF NOT has_rows AND NOT row_security_active(rest) THEN
+            RETURN NULL;
+        ELSEIF muid._obstacle(parent, rest) IS NOT NULL THEN
+            RAISE object_not_in_prerequisite_state
+                USING
+                    MESSAGE = format('cannot move rows out of default partition "%s"', rest),
+                    DETAIL = muid._obstacle(parent, rest),
+                    HINT = 'Take the rows that belong in new partitions out of it yourself.';
+        END IF;
+
+        columns := (
+            SELECT string_agg(quote_ident(attname), ', ')
+            FROM pg_attribute
+            WHERE attrelid = parent AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+        );
+        EXECUTE
+            format(
+                'CREATE TEMP TABLE _muid_moving AS ' 
+ 'WITH gone AS (DELETE FROM %s WHERE %s RETURNING %s) TABLE gone',
+                rest,
+                in_range,
+                columns
+            );
+
+        -- For the owner, who inserts them.  No other session can read this table.
+        GRANT SELECT ON pg_temp._muid_moving TO PUBLIC;
+        RETURN columns;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _create_due(
+        parent regclass,
+        step interval,
+        horizon timestamptz,
+        cutoff timestamptz
+    )
+    RETURNS TABLE (partition text, action text)
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        key CONSTANT name := muid._key(parent, true);
+        due CONSTANT record := muid._missing(parent, step, horizon, cutoff);
+        moving_columns text;
+        range record;
+        created regclass;
+        moved bigint;
+    BEGIN
+        IF due.lows IS NULL THEN
+            RETURN;
+        END IF;
+        moving_columns := muid._take_rows(parent, due.lows[1], due.highs[cardinality(due.highs)]);
+
+        FOR range IN SELECT * FROM unnest(due.lows, due.highs) AS ranges (low, high) LOOP
+            created := muid._create(parent, range.low, range.high, step);
+            RETURN QUERY SELECT created::text, 'created';
+            IF moving_columns IS NOT NULL THEN
+                moved := muid._run_as_owner(
+                    created,
+                    format(
+                        'INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE ' 
+ 'SELECT * FROM pg_temp._muid_moving WHERE %I >= %L AND %3$I < %5$L',
+                        (pg_identify_object('pg_class'::regclass, created, 0)).identity,
+                        moving_columns,
+                        key,
+                        range.low,
+                        range.high
+                    )
+                );
+                RETURN QUERY SELECT created::text, 'filled' WHERE moved > 0;
+            END IF;
+            PERFORM muid._inherit_row_security(parent, created);
+        END LOOP;
+
+        IF moving_columns IS NOT NULL THEN
+            DROP TABLE pg_temp._muid_moving;
+        END IF;
+    END;
+    $$;
+
+    -- The partitions that have ended by the cutoff, in order; null if there is none.
+    CREATE OR REPLACE FUNCTION _expired(parent regclass, cutoff timestamptz)
+    RETURNS regclass[]
+    STABLE
+    LANGUAGE sql
+    AS $$
+        SELECT array_agg(partition ORDER BY low)
+        FROM muid._ranges(parent)
+        WHERE high <= muid.muid_min(cutoff) AND until <= cutoff;
+    $$;
+
+    -- DROP alone fails if a foreign key refers to the parent.  DETACH fails only if
+    -- a row still refers to this partition, and takes no action on that row.
+    --
+    -- It looks for such rows with a query, and would miss those that row security
+    -- hides at either end.  So we lift that from the partition, and let the query
+    -- fail if a referring table has it.
+    CREATE OR REPLACE FUNCTION _drop(parent regclass, partition regclass)
+    RETURNS void
+    SET row_security = off
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = partition);
+    BEGIN
+        IF class.relforcerowsecurity THEN
+            EXECUTE format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', partition);
+        END IF;
+        EXECUTE format('ALTER TABLE %s DETACH PARTITION %s', parent, partition);
+        EXECUTE
+            format(
+                'DROP %s %s',
+                CASE class.relkind
+                    WHEN 'f' THEN 'FOREIGN TABLE'
+                    ELSE 'TABLE'
+                END,
+                partition
+            );
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _drop_expired(parent regclass, cutoff timestamptz, only_warn boolean)
+    RETURNS TABLE (partition text, action text)
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        expired regclass;
+        detail text;
+    BEGIN
+        FOREACH expired IN ARRAY coalesce(muid._expired(parent, cutoff), '{}') LOOP
+            partition := expired::text;
+            action := 'dropped';
+            BEGIN
+                PERFORM muid._drop(parent, expired);
+                RETURN NEXT;
+            EXCEPTION
+                WHEN lock_not_available OR deadlock_detected THEN
+                    RAISE;
+                WHEN OTHERS THEN
+                    IF NOT only_warn THEN
+                        RAISE;
+                    END IF;
+                    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+                    RAISE WARNING
+                        USING
+                            ERRCODE = SQLSTATE,
+                            DETAIL = detail,
+                            MESSAGE = format('could not drop partition %s: %s', partition, SQLERRM);
+            END;
+        END LOOP;
+    END;
+    $$;
+
+    -- Raising an error would undo what made the change a hurried one, so that only warns.
+    CREATE OR REPLACE FUNCTION _make_change(
+        parent regclass,
+        dropped regclass[],
+        has_created boolean,
+        change text
+    )
+    RETURNS TABLE (partition text, action text)
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        hurried CONSTANT boolean := has_created OR muid._is_blocking_writers();
+    BEGIN
+        RETURN QUERY SELECT * FROM muid._run_with_locks(parent, dropped, hurried, change);
+    EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+        IF NOT hurried THEN
+            RAISE;
+        END IF;
+        RAISE WARNING
+            USING
+                ERRCODE = 'lock_not_available',
+                MESSAGE = format(
+                    'could not get the locks to %s partitions of "%s"',
+                    CASE
+                        WHEN dropped IS NULL THEN 'create'
+                        ELSE 'drop'
+                    END,
+                    (SELECT relname FROM pg_class WHERE oid = parent)
+                ),
+                DETAIL = 'Waiting would have held up what this transaction has already changed.',
+                HINT = 'The next call will try again.';
+    END;
+    $$;
+
+    -- Without a new partition inserts will fail, whereas an old one only takes space.
+    -- So once the call has created one, nothing that goes wrong with a drop is more
+    -- than a warning.  Times are passed on as text, which is exact only in ISO style.
+    CREATE OR REPLACE FUNCTION muid_maintain_partitions(
+        parent regclass,
+        step interval,
+        ahead interval,
+        keep interval DEFAULT NULL,
+        zone text DEFAULT 'UTC'
+    )
+    RETURNS TABLE (partition text, action text)
+    ROWS 10
+    SET timezone = 'UTC'
+    SET datestyle = 'ISO'
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        horizon timestamptz;
+        cutoff timestamptz;
+        has_created boolean := false;
+        expired regclass[];
+    BEGIN
+        IF num_nulls(parent, step, ahead, zone) > 0 THEN
+            RAISE null_value_not_allowed USING MESSAGE = 'only "keep" may be null';
+        END IF;
+        PERFORM muid._key(parent, true);
+        PERFORM set_config('timezone', zone, true);
+        cutoff := coalesce(now() - keep, '-infinity');
+        IF date_trunc('day', step) = '0' THEN
+            step := justify_hours(step);
+        END IF;
+        IF
+            step NOT BETWEEN '1 second' AND '36525 days'
+            OR NOT (
+                step::text = date_trunc('month', step)::text
+                AND step <= '100 years'
+                OR step::text = make_interval(days => EXTRACT(DAY FROM step)::int)::text
+                OR date_trunc('day', step)::text = INTERVAL '0'::text
+                AND 86400 % EXTRACT(EPOCH FROM step) = 0
+            )
+        THEN
+            RAISE invalid_parameter_value
+                USING
+                    MESSAGE = 'step does not follow the calendar',
+                    DETAIL = 'It must be whole months or whole days, up to 100 years, or divide a day into equal parts of at least a second.';
+        ELSEIF now() + ahead < now() THEN
+            RAISE invalid_parameter_value USING MESSAGE = '"ahead" must not be negative';
+        ELSEIF cutoff >= now() THEN
+            RAISE invalid_parameter_value
+                USING MESSAGE = '"keep" must be positive', HINT = 'To drop nothing, leave it out.';
+        END IF;
+        horizon := now() + ahead;
+        PERFORM muid.muid_at(horizon, 0);
+
+        -- With nothing to do, take no lock.
+        IF (muid._missing(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
+            RETURN QUERY SELECT *
+                FROM
+                    muid._make_change(
+                        parent,
+                        dropped => NULL,
+                        has_created => false,
+                        change =>
+                            format(
+                                'SELECT * FROM muid._create_due(%L, %L, %L, %L)',
+                                parent,
+                                step,
+                                horizon,
+                                cutoff
+                            )
+                    );
+            has_created := FOUND;
+
+            -- The last partition is where the next call will start from.
+            IF (muid._missing(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
+                RETURN;
+            END IF;
+        END IF;
+
+        expired := muid._expired(parent, cutoff);
+        IF expired IS NOT NULL THEN
+            RETURN QUERY SELECT *
+                FROM
+                    muid._make_change(
+                        parent,
+                        expired,
+                        has_created,
+                        change =>
+                            format(
+                                'SELECT * FROM muid._drop_expired(%L, %L, %L)',
+                                parent,
+                                cutoff,
+                                has_created
+                            )
+                    );
+        END IF;
+    END;
+    $$;
+
+    --
+    -- Privileges.  What is new gets these and no default ones; later grants stay.
+    --
+
+    FOR item IN SELECT
+        name,
+        CASE grantee
+            WHEN 0 THEN 'PUBLIC'
+            ELSE grantee::regrole::text
+        END AS grantee
+    FROM
+        (
+            SELECT 'FUNCTION ' || oid::regprocedure, proowner, coalesce(proacl, acldefault('f', proowner))
+            FROM pg_proc
+            WHERE
+                pronamespace = 'muid'::regnamespace
+                AND oid <> ALL (old_functions)
+                AND proname IN ('muid_generator_advance', 'muid_generator_reset')
+            UNION ALL
+            SELECT oid::regclass::text, relowner, relacl
+            FROM pg_class
+            WHERE fresh AND oid IN ('_latest'::regclass, '_turn'::regclass, '_backfill'::regclass)
+            UNION ALL
+            SELECT 'SCHEMA muid', nspowner, nspacl FROM pg_namespace WHERE fresh AND nspname = 'muid'
+        ) AS objects (name, owner, acl),
+        aclexplode(acl)
+    WHERE grantee <> owner LOOP
+        EXECUTE format('REVOKE ALL ON %s FROM %s', item.name, item.grantee);
+    END LOOP;
+    FOR item IN SELECT oid::regprocedure
+    FROM pg_proc
+    WHERE
+        pronamespace = 'muid'::regnamespace
+        AND oid <> ALL (old_functions)
+        AND proname NOT IN ('muid_generator_advance', 'muid_generator_reset') LOOP
+        EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', item.oid);
+    END LOOP;
+    IF fresh THEN
+        GRANT USAGE ON SCHEMA muid TO PUBLIC;
+        GRANT USAGE ON DOMAIN muid, muid_source TO PUBLIC;
     END IF;
 
-    expired := muid._expired(parent, cutoff);
-    IF expired IS NOT NULL THEN
-        RETURN QUERY SELECT * FROM muid._make_change(
-            parent, expired, has_created,
-            change => format('SELECT * FROM muid._drop_expired(%L, %L, %L)', parent, cutoff, has_created));
-    END IF;
-END $$;
-
---
--- Privileges.  What is new gets these and no default ones; later grants stay.
---
-
-FOR item IN
-    SELECT name, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee
-    FROM (SELECT 'FUNCTION ' || oid::regprocedure, proowner, coalesce(proacl, acldefault('f', proowner))
-          FROM pg_proc WHERE pronamespace = 'muid'::regnamespace AND oid <> ALL (old_functions)
-            AND proname IN ('muid_generator_advance', 'muid_generator_reset')
-          UNION ALL SELECT oid::regclass::text, relowner, relacl FROM pg_class
-          WHERE fresh AND oid IN ('_latest'::regclass, '_turn'::regclass, '_backfill'::regclass)
-          UNION ALL SELECT 'SCHEMA muid', nspowner, nspacl FROM pg_namespace WHERE fresh AND nspname = 'muid'
-         ) AS objects (name, owner, acl), aclexplode(acl)
-    WHERE grantee <> owner
-LOOP
-    EXECUTE format('REVOKE ALL ON %s FROM %s', item.name, item.grantee);
-END LOOP;
-FOR item IN
-    SELECT oid::regprocedure FROM pg_proc WHERE pronamespace = 'muid'::regnamespace AND oid <> ALL (old_functions)
-    AND proname NOT IN ('muid_generator_advance', 'muid_generator_reset')
-LOOP
-    EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', item.oid);
-END LOOP;
-IF fresh THEN
-    GRANT USAGE ON SCHEMA muid TO PUBLIC;
-    GRANT USAGE ON DOMAIN muid, muid_source TO PUBLIC;
-END IF;
-
-PERFORM set_config('search_path', old_path, true);
-RAISE NOTICE 'the SQL edition of muid % is installed', version;
-END $install$;
+    PERFORM set_config('search_path', old_path, true);
+    RAISE NOTICE 'the SQL edition of muid % is installed', version;
+END;
+$install$;
