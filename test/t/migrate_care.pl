@@ -32,6 +32,11 @@ new_shop(<<~'SQL');
 	CREATE VIEW by_using AS SELECT number FROM customers JOIN orders USING (id);
 	CREATE VIEW by_on AS SELECT number FROM customers c JOIN orders o ON c.id = o.id JOIN customers d USING (total);
 	CREATE FUNCTION safe() RETURNS bigint LANGUAGE sql SET search_path = '' AS 'SELECT count(*) FROM public.customers JOIN public.orders USING (id)';
+	CREATE VIEW newest AS SELECT number FROM orders ORDER BY id DESC LIMIT 1;
+	CREATE VIEW highest AS SELECT max(id) FROM customers;
+	CREATE VIEW documents AS SELECT jsonb_build_object('customer', id) FROM orders;
+	CREATE VIEW whole AS SELECT to_jsonb(orders) FROM orders;
+	CREATE POLICY whole ON orders USING (to_jsonb(orders) ->> 'id' = current_user);
 	CREATE MATERIALIZED VIEW days AS SELECT id, created_at::date AS day FROM customers;
 	ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app;
 	ALTER DATABASE shop SET timezone = 'Pacific/Honolulu';
@@ -64,6 +69,11 @@ for my $warning (
 	'trigger moved on table public.orders will not restore',
 	'Function public.safe[(][)] has a search_path without public',
 	'Materialized view public.days is refreshed after the switch',
+	'view public.newest compares keys by their order',
+	'view public.highest compares keys by their order',
+	'view public.documents puts the key into JSON or XML',
+	'view public.whole reads whole rows of public.orders',
+	'policy whole on table public.orders reads whole rows of public.orders',
 	'fires the trigger total_changed',
 	q{column number of table public.orders goes on using the key's sequence public.shared},
 	'Rows with a null time get the time 2010-05-06 05:08:00[+]00')

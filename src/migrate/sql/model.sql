@@ -91,6 +91,8 @@ CREATE TEMP TABLE rehearsal (
     rewritten text,
     refusal text,
     compares_order boolean,
+    -- It puts a key into JSON or XML.
+    embeds_key boolean,
     -- It uses "=" on keys in a form that PostgreSQL prints without a schema.
     hides_operator boolean,
     -- The columns of a view that become muids.

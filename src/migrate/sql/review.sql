@@ -107,6 +107,17 @@ AS $$
 
     SELECT
         pg_temp.warn(
+            'objects',
+            format(
+                'The %s puts the key into JSON or XML, where it will no longer match a stored old key.',
+                pg_temp.describe(r.catalog, r.id)
+            )
+        )
+    FROM rehearsal AS r
+    WHERE r.embeds_key;
+
+    SELECT
+        pg_temp.warn(
             'search path',
             format(
                 concat(
@@ -124,6 +135,32 @@ AS $$
     WHERE r.hides_operator AND NOT r.is_inherited AND pg_temp.operators_need_path();
 $$;
 
+-- A use of a whole row, as in to_jsonb(orders), depends on no column, so it is not tried.
+CREATE FUNCTION pg_temp.warn_of_whole_rows()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT
+        pg_temp.warn(
+            'objects',
+            format(
+                'The %s reads whole rows of %s, so it sees the shadows, and then the new columns and ids.',
+                pg_temp.describe(d.classid, d.objid),
+                t.oid::regclass
+            )
+        )
+    FROM
+        changed_table AS t
+        JOIN pg_depend AS d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = t.oid
+        LEFT JOIN pg_rewrite AS r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
+        LEFT JOIN pg_policy AS p ON d.classid = 'pg_policy'::regclass AND p.oid = d.objid
+    WHERE
+        strpos(
+            concat(r.ev_action, p.polqual, p.polwithcheck),
+            format(':varattno 0 :vartype %s ', t.reltype)
+        ) > 0;
+$$;
+
 -- What the application must mind.  It needs a review first.
 CREATE FUNCTION pg_temp.warnings()
 RETURNS SETOF text
@@ -132,6 +169,7 @@ AS $$
     DELETE FROM warning;
     SELECT pg_temp.warn_of_ids();
     SELECT pg_temp.warn_of_definitions();
+    SELECT pg_temp.warn_of_whole_rows();
     SELECT pg_temp.warn_of_columns();
     SELECT pg_temp.warn_of_indexes();
     SELECT pg_temp.warn_of_views();

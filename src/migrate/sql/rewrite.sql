@@ -337,6 +337,145 @@ AS $$
         );
 $$;
 
+-- The types into which a parsed query converts keys without a cast.  Such calls as
+-- 'user:' || id, format() and to_jsonb() take any type, so the parser lets them pass.
+CREATE FUNCTION pg_temp.key_conversions(tree text)
+RETURNS regtype[]
+STABLE
+LANGUAGE sql
+AS $$
+    WITH RECURSIVE
+        node AS MATERIALIZED (
+            SELECT n.*, pg_temp.node_type(n.fields) AS type_id FROM pg_temp.nodes(tree) AS n
+        ),
+        -- The nodes that yield a key, and those that only hand it on: a row, an
+        -- argument of an aggregate, and a subquery that is a value (4) or an array (6).
+        carrier(parent) AS (
+            SELECT n.parent
+            FROM node AS n
+            WHERE n.type_id IN (to_regtype('pg_temp.new_key'), to_regtype('pg_temp.new_key[]'))
+            UNION
+            SELECT n.parent
+            FROM
+                carrier AS c
+                JOIN node AS n ON n.id = c.parent
+            WHERE
+                n.kind IN ('ROWEXPR', 'NAMEDARGEXPR', 'QUERY')
+                OR (n.kind = 'TARGETENTRY' AND n.fields ~ ' :resjunk false ')
+                OR (n.kind = 'SUBLINK' AND n.fields ~ ' :subLinkType [46] ')
+        )
+    SELECT
+        ARRAY(
+            SELECT DISTINCT
+                CASE
+                    WHEN starts_with(n.kind, 'JSON') THEN 'json'::regtype
+                    WHEN n.kind = 'XMLEXPR' THEN 'xml'::regtype
+                    WHEN n.kind IN (
+                        'FUNCEXPR',
+                        'OPEXPR',
+                        'AGGREF',
+                        'WINDOWFUNC',
+                        'COERCEVIAIO'
+                    ) THEN n.type_id::regtype
+                END
+            FROM
+                carrier AS c
+                JOIN node AS n ON n.id = c.parent
+        );
+$$;
+
+-- Whether it sorts by a key, or takes the least or the greatest.  That decides
+-- which rows LIMIT, DISTINCT ON or a window picks.
+CREATE FUNCTION pg_temp.sorts_keys(tree text)
+RETURNS boolean
+STABLE
+LANGUAGE sql
+AS $$
+    WITH
+        node AS MATERIALIZED (SELECT * FROM pg_temp.nodes(tree)),
+        -- What each ORDER BY lists.  GROUP BY has clauses of the same kind.
+        sorted AS (
+            SELECT (regexp_matches(list.parts[1], ':tleSortGroupRef (\d+) :eqop (\d+) ', 'g')) AS clause
+            FROM regexp_matches(tree, ':(?:sortClause|orderClause|aggorder) [(]([^)]*)', 'g') AS list (parts)
+        )
+    SELECT
+        EXISTS (
+            SELECT
+            FROM
+                node AS key
+                JOIN node AS holder ON holder.id = key.parent
+            WHERE
+                pg_temp.node_type(key.fields) = to_regtype('pg_temp.new_key')
+                AND (
+                    key.kind = 'MINMAXEXPR'
+                    OR substring(key.fields, ' :(?:agg|win)fnoid (\d+) ')::oid IN (
+                        'min(anyenum)'::regprocedure,
+                        'max(anyenum)'::regprocedure
+                    )
+                    OR substring(holder.fields, ' :ressortgroupref (\d+) ') IN (
+                        SELECT s.clause[1]
+                        FROM sorted AS s
+                        WHERE s.clause[2]::oid = '=(anyenum, anyenum)'::regoperator
+                    )
+                )
+        );
+$$;
+
+-- Whether it has a list of column names that goes by position, as in
+-- "customers c(id, name)", over columns that the switch moves.  PostgreSQL prints
+-- such a list for every function in FROM.
+CREATE FUNCTION pg_temp.names_columns_by_position(tree text)
+RETURNS boolean
+STABLE
+LANGUAGE sql
+AS $$
+    WITH
+        node AS MATERIALIZED (SELECT * FROM pg_temp.nodes(tree)),
+        moved AS MATERIALIZED (
+            SELECT c.oid, c.reltype
+            FROM
+                changed_table AS t
+                JOIN pg_class AS c ON c.oid IN (t.oid, to_regclass('pg_temp.copy_' || t.oid))
+        )
+    SELECT
+        EXISTS (
+            SELECT
+            FROM
+                node AS n
+                JOIN node AS source ON source.id = n.parent
+            WHERE
+                CASE n.label
+                    WHEN 'funcexpr' THEN pg_temp.node_type(n.fields) IN (SELECT m.reltype FROM moved AS m)
+                    WHEN 'alias' THEN n.fields ~ ' :colnames [(]'
+                    AND (
+                        source.fields ~ ' :jointype '
+                        OR substring(source.fields, ' :relid (\d+) ')::oid IN (SELECT m.oid FROM moved AS m)
+                    )
+                END
+        );
+$$;
+
+-- Whether a trial has reached a changed column itself, and not its copy, as
+-- (some_function()).id does.  Then it has proved nothing.
+CREATE FUNCTION pg_temp.reads_original(trial_view regclass)
+RETURNS boolean
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        EXISTS (
+            SELECT
+            FROM
+                pg_rewrite AS r
+                JOIN pg_depend AS d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+                JOIN column_instance AS i
+                    ON d.refclassid = 'pg_class'::regclass
+                    AND i.relation = d.refobjid
+                    AND i.attnum = d.refobjsubid
+            WHERE r.ev_class = trial_view
+        );
+$$;
+
 -- The operators that an object uses, other than PostgreSQL's own.  A view's are its rule's.
 CREATE FUNCTION pg_temp.operators_of(catalog regclass, id oid)
 RETURNS oid[]
@@ -369,6 +508,7 @@ DECLARE
     outcome rehearsal;
     removed bigint[];
     tree text;
+    conversions regtype[];
 BEGIN
     outcome.catalog := tried.catalog;
     outcome.id := tried.id;
@@ -396,7 +536,9 @@ BEGIN
 
     IF outcome.refusal IS NULL THEN
         tree := (SELECT r.ev_action FROM pg_rewrite AS r WHERE r.ev_class = view_name::regclass);
-        outcome.compares_order := pg_temp.uses_operator(tree, '', '{<,<=,>,>=}');
+        conversions := pg_temp.key_conversions(tree);
+        outcome.embeds_key := conversions && '{json,jsonb,xml}';
+        outcome.compares_order := pg_temp.uses_operator(tree, '', '{<,<=,>,>=}') OR pg_temp.sorts_keys(tree);
         outcome.hides_operator := pg_temp.hides_operator(tree);
         outcome.key_attnums := ARRAY(
             SELECT a.attnum
@@ -405,6 +547,17 @@ BEGIN
                 a.attrelid = view_name::regclass
                 AND a.atttypid IN (to_regtype('new_key'), to_regtype('new_key[]'))
         );
+
+        -- A view may make JSON just to show it.  Anything else makes it to compare it.
+        outcome.refusal := CASE
+            WHEN conversions && '{text,varchar,bpchar,name}' THEN 'casts the key'
+            WHEN outcome.embeds_key
+            AND tried.depth IS NULL THEN 'puts the key into JSON or XML'
+            WHEN pg_temp.names_columns_by_position(
+                tree
+            ) THEN 'names the columns of a changed table by position, and they will move'
+            WHEN pg_temp.reads_original(view_name::regclass) THEN 'reads the key from a whole row'
+        END;
     END IF;
     RETURN outcome;
 END;

@@ -1,4 +1,5 @@
--- text.sql: reads and writes pieces of SQL text.  Nothing here knows of the job.
+-- text.sql: reads and writes pieces of SQL text, and reads parsed queries.
+-- Nothing here knows of the job.
 
 -- Replaces each {name} in a template by the value that is paired with that
 -- name.  It makes one pass, so a value may itself hold braces.
@@ -97,6 +98,73 @@ AS $$
             'g'
         ) WITH ORDINALITY AS piece (parts, ordinal)
     WINDOW in_order AS (ORDER BY piece.ordinal);
+$$;
+
+-- Splits a parsed query, as PostgreSQL stores it: {KIND :field value :field {KIND ...}}.
+-- "fields" is a node's own text, without its children.  "label" is the parent's
+-- field that holds it, unless that is a list.
+CREATE FUNCTION pg_temp.nodes(tree text)
+RETURNS TABLE (id bigint, parent bigint, kind text, label text, fields text)
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    WITH
+        -- A brace, and the text up to the next.  A backslash escapes those in names.
+        piece AS (
+            SELECT
+                m.ordinal,
+                m.parts[1] = '{' AS opens,
+                m.parts[2] AS content,
+                sum(
+                    CASE
+                        WHEN m.parts[1] = '{' THEN 1
+                        ELSE -1
+                    END
+                ) OVER (ORDER BY m.ordinal) AS depth
+            FROM regexp_matches(tree, '([{}])((?:[^{}\\]|\\.)*)', 'g') WITH ORDINALITY AS m (parts, ordinal)
+        ),
+        -- A piece belongs to the last node that was opened at its depth.
+        owned AS (
+            SELECT
+                p.*,
+                max(p.ordinal)
+                    FILTER (WHERE p.opens)
+                    OVER (
+                        PARTITION BY p.depth
+                        ORDER BY p.ordinal
+                    ) AS node
+            FROM piece AS p
+        ),
+        placed AS (
+            SELECT
+                o.*,
+                lag(o.node) OVER in_order AS previous_node,
+                lag(o.content) OVER in_order AS previous_content
+            FROM owned AS o
+            WINDOW in_order AS (ORDER BY o.ordinal)
+        )
+    SELECT
+        p.node,
+        min(p.previous_node) FILTER (WHERE p.opens),
+        min(split_part(p.content, ' ', 1)) FILTER (WHERE p.opens),
+        min(substring(p.previous_content, ':(\w+) $')) FILTER (WHERE p.opens),
+        string_agg(p.content, '' ORDER BY p.ordinal) || ' '
+    FROM placed AS p
+    WHERE p.node IS NOT NULL
+    GROUP BY p.node;
+$$;
+
+-- The type of an expression's node.  Each kind has its own name for that field.
+CREATE FUNCTION pg_temp.node_type(fields text)
+RETURNS oid
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        substring(
+            fields,
+            ' :(?:(?:var|param|agg|win|case|coalesce|minmax|refres|(?:func|op)?result)type|array_typeid) (\d+) '
+        )::oid;
 $$;
 
 -- "(name = 'value', ...)", or null if there are no options.
