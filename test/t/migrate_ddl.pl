@@ -69,6 +69,10 @@ shop('ALTER TABLE cards DROP CONSTRAINT one_each CASCADE');
 migrate_fails('the job is out of date', qr/not ready for the switch/, 'switch', @table);
 migrate_ok('after the DDL', qw(prepare --time made_at), @table);
 is(sql_error($node, 'INSERT INTO cards (earlier, holder, who) VALUES (2, 2, 2)', 'shop'), q(), 'a dropped constraint has lost its shadow');
+shop('CREATE VIEW everything AS SELECT * FROM reviews');
+migrate_fails("$_->[0] refuses a view that has taken in a shadow", qr/view public.everything uses the shadow _muid_author/, @{$_}, @table)
+  for [qw(prepare --time made_at)], ['switch'];
+shop('DROP VIEW everything');
 migrate_ok('after the DDL', 'switch', @table);
 
 is(shop(<<~'SQL'), '13|0', 'every link is right');
@@ -91,5 +95,21 @@ shop('ALTER TABLE customers DROP id CASCADE');
 is(sql_error($node, 'INSERT INTO customers DEFAULT VALUES; INSERT INTO orders VALUES (1)', 'shop'), q(), 'writes go on without the key');
 migrate_ok('a key that was dropped', 'abort');
 unlike(dump_shop('--schema-only'), qr/\b_muid_/, 'abort finds what has lost its triggers');
+
+# Our triggers run as the role that prepared the job, which can lose its hold on the tables.
+for my $change ('OWNER TO app', 'ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY')
+{
+	new_shop(<<~'SQL');
+		CREATE TABLE customers (id serial PRIMARY KEY, created_at timestamptz DEFAULT now());
+		CREATE TABLE orders (customer_id int NOT NULL REFERENCES customers);
+		SQL
+	migrate_ok("before $change", qw(prepare --time created_at));
+	sql($node, "ALTER TABLE customers $change", 'shop');
+	my @superuser = ('-U', sql($node, 'SELECT current_user'));
+	migrate_fails("$change outdates the job", qr/not ready for the switch/, 'switch', @superuser);
+	migrate_ok("after $change", qw(prepare --time created_at), @superuser);
+	is(sql_error($node, 'INSERT INTO customers DEFAULT VALUES; INSERT INTO orders VALUES (1)', 'shop'), q(), "writes go on after $change");
+	migrate_ok("after $change", 'switch', @superuser);
+}
 
 done_testing();

@@ -71,11 +71,11 @@ CREATE TEMP VIEW our_index AS
         JOIN pg_class AS c ON c.oid = i.indexrelid
     WHERE i.indrelid = ANY (ARRAY(SELECT t.relation::oid FROM our_table AS t)) AND pg_temp.is_ours(c.relname);
 
--- A table can be in one migration at a time.
 CREATE FUNCTION pg_temp.review_shadows()
 RETURNS void
 LANGUAGE sql
 AS $$
+    -- A table can be in one migration at a time.
     SELECT
         pg_temp.refuse(
             'pg_class',
@@ -87,6 +87,21 @@ AS $$
         changed_table AS t
         JOIN pg_attribute AS a ON a.attrelid = t.oid
     WHERE pg_temp.is_ours(a.attname) AND t.oid NOT IN (SELECT o.relation FROM our_table AS o);
+
+    -- SELECT * takes the shadows into a view, rule or policy that is created meanwhile.
+    SELECT
+        pg_temp.refuse(
+            d.classid,
+            d.objid,
+            0,
+            format('uses the shadow %I; create it again with a list of columns in place of *', a.attname)
+        )
+    FROM
+        our_table AS t
+        JOIN pg_attribute AS a ON a.attrelid = t.relation
+        JOIN pg_depend AS d
+            ON d.refclassid = 'pg_class'::regclass AND d.refobjid = a.attrelid AND d.refobjsubid = a.attnum
+    WHERE pg_temp.is_ours(a.attname) AND d.classid IN ('pg_rewrite'::regclass, 'pg_policy'::regclass);
 $$;
 
 CREATE FUNCTION pg_temp.not_null_check_name(column_name name)
@@ -203,6 +218,17 @@ AS $$
                     FROM changed_column AS c
                 ),
                 (SELECT string_agg(g.index_id::text, ' ' ORDER BY g.index_id::text) FROM guarded_index AS g),
+                -- They run as the role that made them, which either of these can shut out.
+                (
+                    SELECT
+                        string_agg(
+                            format('%s %s', t.relowner::regrole, t.relforcerowsecurity),
+                            ' '
+                            ORDER BY t.oid::regclass::text
+                        )
+                    FROM changed_table AS t
+                    WHERE NOT t.relispartition
+                ),
                 pg_temp.has_deferrable_link(),
                 job.muid_schema
             )
