@@ -125,4 +125,11 @@ migrate_ok('no times', 'switch');
 is(shop(q{SELECT count(*), (SELECT id_old FROM customers JOIN orders ON id = customer_id) FROM customers WHERE muid_time(id) = '2020-01-01'}),
 	'3050|51', 'all rows have the fallback time, and ids of their own');
 
+new_shop(<<~'SQL');
+	CREATE TABLE customers (customer_code text PRIMARY KEY);
+	CREATE TABLE hits (customer_code text, customer_id text, customer_ids text[], customer_name text);
+	SQL
+is(join(q( ), migrate_ok('links without foreign keys', qw(plan --fallback-time 2020-01-01)) =~ /public[.](\S+) has no foreign key/g),
+	'hits.customer_code hits.customer_id hits.customer_ids', 'columns that are named like the key or its table are listed');
+
 done_testing();

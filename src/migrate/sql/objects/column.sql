@@ -288,6 +288,22 @@ AS $$
     HAVING array_agg(i.name ORDER BY i.attnum) <> array_agg(i.name ORDER BY c.shadow_attnum, c.attnum);
 $$;
 
+-- The names of columns that may hold the key: those of the changed columns, and for
+-- "users" also user_id and user_ids.  Most tables have an "id" of their own.
+CREATE FUNCTION pg_temp.likely_link_names()
+RETURNS SETOF text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT c.name::text FROM changed_column AS c WHERE lower(c.name) <> 'id'
+    UNION
+    SELECT regexp_replace(t.relname, 's$', '') || suffix.text
+    FROM
+        job
+        JOIN pg_class AS t ON t.oid = job.root
+        CROSS JOIN unnest(ARRAY['_id', '_ids']) AS suffix (text);
+$$;
+
 CREATE FUNCTION pg_temp.warn_of_columns()
 RETURNS void
 LANGUAGE sql
@@ -381,7 +397,8 @@ AS $$
         CROSS JOIN pg_attribute AS a
         JOIN pg_class AS t ON t.oid = a.attrelid
     WHERE
-        a.attname IN (SELECT c.name FROM changed_column AS c WHERE c.name <> job.key)
+        a.attname::text IN (SELECT pg_temp.likely_link_names())
+        AND (t.oid, a.attname) <> (job.root, job.key)
         AND t.relkind IN ('r', 'p')
         AND NOT t.relispartition
         AND t.relpersistence <> 't'
