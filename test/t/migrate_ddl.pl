@@ -104,12 +104,22 @@ for my $change ('OWNER TO app', 'ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECU
 		CREATE TABLE orders (customer_id int NOT NULL REFERENCES customers);
 		SQL
 	migrate_ok("before $change", qw(prepare --time created_at));
+	sql($node, 'INSERT INTO customers SELECT FROM generate_series(1, 3); INSERT INTO orders VALUES (3)', 'shop');
 	sql($node, "ALTER TABLE customers $change", 'shop');
+	is(sql_error($node, <<~'SQL', 'shop'), q(), "no write fails after $change");
+		INSERT INTO customers DEFAULT VALUES;
+		INSERT INTO orders VALUES (2), (4);
+		UPDATE orders SET customer_id = 1 WHERE customer_id = 2;
+		DELETE FROM customers WHERE id = 2;
+		WITH gone AS (DELETE FROM customers WHERE id = 3 RETURNING id) INSERT INTO customers (id) TABLE gone;
+		SQL
 	my @superuser = ('-U', sql($node, 'SELECT current_user'));
 	migrate_fails("$change outdates the job", qr/not ready for the switch/, 'switch', @superuser);
 	migrate_ok("after $change", qw(prepare --time created_at), @superuser);
 	is(sql_error($node, 'INSERT INTO customers DEFAULT VALUES; INSERT INTO orders VALUES (1)', 'shop'), q(), "writes go on after $change");
 	migrate_ok("after $change", 'switch', @superuser);
+	is(sql($node, 'SELECT array_agg(id_old ORDER BY id_old) FROM orders JOIN customers ON id = customer_id', 'shop'),
+		'{1,1,3,4}', 'and every link is right');
 }
 
 done_testing();

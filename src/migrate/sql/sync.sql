@@ -157,6 +157,26 @@ AS $$
         )
     FROM job;
 
+    -- OWNER TO can take the key's table away from the role that our triggers run as.
+    SELECT
+        pg_temp.add_step(
+            'add_functions',
+            3,
+            'may look',
+            format(
+                concat(
+                    E'CREATE FUNCTION %s_may_look() RETURNS boolean STABLE\n',
+                    'RETURN has_table_privilege(%L::regclass, %L) AND has_table_privilege(%2$L::regclass, %4$L)'
+                ),
+                job.qualified_prefix,
+                job.root,
+                'SELECT',
+                'UPDATE'
+            )
+        )
+    FROM job
+    WHERE NOT job.options ? 'from';
+
     -- A new link takes the lock that its foreign key is about to, so the parent cannot be replaced meanwhile.
     SELECT
         pg_temp.add_step(
@@ -228,6 +248,17 @@ AS $$
     FROM job;
 $$;
 
+-- A call of "find" or "hold" that gives null, and so leaves the row pending, where it would be refused.
+CREATE FUNCTION pg_temp.guarded_lookup(lookup text, old_value text)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        format('CASE WHEN %1$s_may_look() THEN %1$s_%2$s(%3$s) END', job.qualified_prefix, lookup, old_value)
+    FROM job;
+$$;
+
 -- For a link, or an imported key.  The backfill asks for the last branch by setting
 -- the shadow to null.  If the user has dropped NOT NULL since "prepare", our check
 -- of it is still there, and a stand-in must satisfy it.
@@ -265,8 +296,8 @@ BEGIN
             ARRAY['shadow', quote_ident(changed.shadow)],
             ARRAY['for_null', for_null],
             ARRAY['had_stand_in', pg_temp.is_stand_in(format('OLD.%I', changed.shadow))],
-            ARRAY['held_id', coalesce(imported, opened.qualified_prefix || '_hold(new_value)')],
-            ARRAY['found_id', coalesce(imported, opened.qualified_prefix || '_find(new_value)')]
+            ARRAY['held_id', coalesce(imported, pg_temp.guarded_lookup('hold', 'new_value'))],
+            ARRAY['found_id', coalesce(imported, pg_temp.guarded_lookup('find', 'new_value'))]
         ]
     );
 END;
@@ -389,14 +420,14 @@ AS $$
                 pg_temp.render(
                     $template$DECLARE
     old_key CONSTANT {family} := {read}(OLD);
-    new_id CONSTANT text COLLATE "C" := {prefix}_find(old_key);
+    new_id CONSTANT text COLLATE "C" := {found_id};
 BEGIN
     IF new_id <> OLD.{shadow}::text THEN{relink}
     END IF;
     RETURN NULL;
 END$template$,
                     ARRAY[
-                        ARRAY['prefix', job.qualified_prefix],
+                        ARRAY['found_id', pg_temp.guarded_lookup('find', 'old_key')],
                         ARRAY['family', job.key_family],
                         ARRAY['read', pg_temp.function_for('read', k)],
                         ARRAY['shadow', quote_ident(k.shadow)],
