@@ -1,6 +1,6 @@
 /*
  * backfill.c
- *	  Runs the backfill's batches, with progress and a limit on their rate.
+ *	  Runs the batches that fill and check, with progress and limits on their pace.
  *
  * A unit is one column of one table or partition.
  */
@@ -11,10 +11,44 @@
 #include "migrate/migrate.h"
 
 #define SECONDS_BETWEEN_REPORTS 5
+#define SECONDS_BETWEEN_SAVES 1
+#define ROWS_TO_FILL 1000
+#define ROWS_TO_CHECK 10000
 
-/* Work is measured in blocks of the tables as they were at the start. */
-typedef struct Progress
+/* How long writers get a table to themselves, after they had to wait for us. */
+#define SECONDS_FOR_WRITERS 0.2
+
+/* Rows that are locked get some quick passes, and then one each second. */
+#define QUICK_PASSES 4
+
+/* The columns of backfill_units() and of batch(). */
+enum
 {
+	UNIT_NUMBER,
+	UNIT_NAME,
+	UNIT_BLOCKS,
+	UNIT_START,
+	UNIT_QUERY
+};
+
+enum
+{
+	BATCH_SEEN,
+	BATCH_FOUND,
+	BATCH_UPDATED,
+	BATCH_HELD_UP_WRITERS,
+	BATCH_LAST_ROW,
+	BATCH_LAST_BLOCK
+};
+
+/* One search through all units.  Work is measured in the tables' blocks. */
+typedef struct Search
+{
+	const Options *options;
+	const char *name;
+	bool is_check;
+	uint64_t batch_size;
+
 	double total;
 	double done; /* in the units before this one */
 	uint64_t rows;
@@ -23,13 +57,16 @@ typedef struct Progress
 	double first_block;
 	double first_time;
 	double next_report;
-} Progress;
+	double next_save;
+} Search;
 
 typedef struct Unit
 {
 	const char *number;
 	const char *name;
+	const char *query;
 	double blocks;
+	char settled[32]; /* no row up to this position needs another look */
 } Unit;
 
 static double
@@ -38,81 +75,179 @@ number_at(const PGresult *result, int row, int column)
 	return strtod(PQgetvalue(result, row, column), NULL);
 }
 
-static void
-report(Progress *progress, const Unit *unit, double block)
+static const char *
+activity(const Search *search)
 {
-	double done = progress->done + (block < unit->blocks ? block : unit->blocks);
+	return search->is_check ? "checking" : "filling";
+}
+
+static void
+report(Search *search, const Unit *unit, double block)
+{
+	double done = search->done + (block < unit->blocks ? block : unit->blocks);
 	double now = seconds_now();
 	uint64_t left;
 
-	if (progress->next_report == 0)
+	if (search->next_report == 0)
 	{
-		progress->first_block = done;
-		progress->first_time = now;
-		progress->next_report = now + 1;
+		search->first_block = done;
+		search->first_time = now;
+		search->next_report = now + 1;
 	}
-	if (now < progress->next_report || done <= progress->first_block)
+	if (now < search->next_report || done <= search->first_block)
 		return;
-	progress->next_report = now + SECONDS_BETWEEN_REPORTS;
-	left = (uint64_t) ((progress->total - done) * (now - progress->first_time) /
-					   (done - progress->first_block));
-	say("filling %s: %d%% of all tables, %" PRIu64 " rows, %" PRIu64
+	search->next_report = now + SECONDS_BETWEEN_REPORTS;
+	left = (uint64_t) ((search->total - done) * (now - search->first_time) /
+					   (done - search->first_block));
+	say("%s %s: %d%% of all tables, %" PRIu64 " rows, %" PRIu64
 		":%02d:%02d left",
-		unit->name, (int) (100 * done / progress->total), progress->rows,
-		left / 3600, (int) (left / 60 % 60), (int) (left % 60));
+		activity(search), unit->name, (int) (100 * done / search->total),
+		search->rows, left / 3600, (int) (left / 60 % 60), (int) (left % 60));
+}
+
+/* A check leaves no trace in the rows, so it must note how far it has come. */
+static void
+save_position(Search *search, const Unit *unit)
+{
+	if (!search->is_check || seconds_now() < search->next_save)
+		return;
+	db_run("SELECT pg_temp.save_check($1, $2)",
+		   PARAMS(unit->number, unit->settled));
+	search->next_save = seconds_now() + SECONDS_BETWEEN_SAVES;
+}
+
+static void
+keep_pace(const Options *options, double start, double rows)
+{
+	if (options->max_rate > 0)
+		sleep_for(start + rows / (double) options->max_rate - seconds_now());
 }
 
 /* Goes through a unit once.  Returns false if rows were locked, and left out. */
 static bool
-run_pass(const Options *options, const char *search, const Unit *unit,
-		 Progress *progress)
+run_pass(Search *search, Unit *unit)
 {
-	uint64_t size = options->batch_size;
-	char size_text[24];
-	char after[32] = "(0,0)";
+	char size[24];
+	char after[sizeof(unit->settled)];
 	bool complete = true;
 	bool more = true;
+
+	(void) snprintf(size, sizeof(size), "%" PRIu64, search->batch_size);
+	(void) snprintf(after, sizeof(after), "%s", unit->settled);
+	while (more)
+	{
+		double start;
+		double took;
+		double rows;
+		PGresult *batch;
+
+		if (search->options->max_lag != NULL)
+			wait_for_standbys(search->options->max_lag);
+		start = seconds_now();
+		batch = db_query("SELECT * FROM pg_temp.batch($1, $2, $3, $4, $5)",
+						 PARAMS(unit->number, search->name, unit->query, after,
+								size));
+		took = seconds_now() - start;
+		if (PQgetisnull(batch, 0, BATCH_UPDATED))
+		{
+			PQclear(batch);
+			sleep_for(SECONDS_FOR_WRITERS);
+			wait_for_holders(false);
+			continue;
+		}
+
+		more = number_at(batch, 0, BATCH_SEEN) == (double) search->batch_size;
+		complete &= number_at(batch, 0, BATCH_UPDATED) ==
+					number_at(batch, 0, BATCH_FOUND);
+		(void) snprintf(after, sizeof(after), "%s",
+						PQgetvalue(batch, 0, BATCH_LAST_ROW));
+		if (complete && search->is_check)
+			memcpy(unit->settled, after, sizeof(after));
+		save_position(search, unit);
+
+		rows =
+			number_at(batch, 0, search->is_check ? BATCH_SEEN : BATCH_UPDATED);
+		search->rows += (uint64_t) rows;
+		if (rows > 0)
+			report(search, unit, number_at(batch, 0, BATCH_LAST_BLOCK));
+
+		if (more && *PQgetvalue(batch, 0, BATCH_HELD_UP_WRITERS) == 't')
+			sleep_for(took < SECONDS_FOR_WRITERS ? took : SECONDS_FOR_WRITERS);
+		keep_pace(search->options, start, rows);
+		PQclear(batch);
+	}
+	return complete;
+}
+
+static void
+complete_unit(Search *search, Unit *unit)
+{
+	say("%s %s", activity(search), unit->name);
+	for (int pass = 1; !run_pass(search, unit); pass++)
+	{
+		if (pass == QUICK_PASSES)
+			say("waiting for locked rows of %s", unit->name);
+		sleep_for(pass < QUICK_PASSES ? 0.05 : 1);
+	}
+	refuse_bad_rows(db_query("SELECT * FROM pg_temp.rows_without_id($1, true)",
+							 PARAMS(unit->number)));
+}
+
+static uint64_t
+choose_batch_size(const Options *options, bool is_check)
+{
+	uint64_t size = options->batch_size;
+
+	if (size == 0)
+		size = is_check ? ROWS_TO_CHECK : ROWS_TO_FILL;
 
 	/* Spread the work over each second. */
 	if (options->max_rate > 0 && options->max_rate / 10 < size)
 		size = options->max_rate / 10 + 1;
-	(void) snprintf(size_text, sizeof(size_text), "%" PRIu64, size);
+	return size;
+}
 
-	while (more)
+void
+backfill(const Options *options, const char *name)
+{
+	PGresult *units =
+		db_query("SELECT * FROM pg_temp.backfill_units($1)", PARAMS(name));
+	Search search = {.options = options,
+					 .name = name,
+					 .is_check = strcmp(name, "check") == 0,
+					 .next_save = seconds_now() + SECONDS_BETWEEN_SAVES};
+
+	search.batch_size = choose_batch_size(options, search.is_check);
+	for (int i = 0; i < PQntuples(units); i++)
+		search.total += number_at(units, i, UNIT_BLOCKS);
+	for (int i = 0; i < PQntuples(units); i++)
 	{
-		double start = seconds_now();
-		PGresult *batch =
-			db_query("SELECT found_rows, updated, held_up_writers, last_row, last_block "
-					 "FROM pg_temp.batch($1, $2, $3, $4)",
-					 PARAMS(unit->number, search, after, size_text));
-		double took = seconds_now() - start;
-		double found = number_at(batch, 0, 0);
-		double updated = number_at(batch, 0, 1);
+		Unit unit = {.number = PQgetvalue(units, i, UNIT_NUMBER),
+					 .name = PQgetvalue(units, i, UNIT_NAME),
+					 .query = PQgetvalue(units, i, UNIT_QUERY),
+					 .blocks = number_at(units, i, UNIT_BLOCKS)};
 
-		if (PQgetisnull(batch, 0, 1))
-		{
-			sleep_for(0.2);
-			wait_for_holders(false);
-		}
+		(void) snprintf(unit.settled, sizeof(unit.settled), "%s",
+						PQgetvalue(units, i, UNIT_START));
+
+		/* The switch itself sees to recent rows that are locked. */
+		if (strcmp(name, "recent") == 0)
+			(void) run_pass(&search, &unit);
 		else
-		{
-			more = found == (double) size;
-			complete &= updated == found;
-			progress->rows += (uint64_t) updated;
-			(void) snprintf(after, sizeof(after), "%s", PQgetvalue(batch, 0, 3));
-			if (updated > 0)
-				report(progress, unit, number_at(batch, 0, 4));
-
-			/* If writers had to wait, they get the table for as long. */
-			if (more && *PQgetvalue(batch, 0, 2) == 't')
-				sleep_for(took < 0.2 ? took : 0.2);
-			if (options->max_rate > 0)
-				sleep_for(start + updated / (double) options->max_rate -
-						  seconds_now());
-		}
-		PQclear(batch);
+			complete_unit(&search, &unit);
+		search.done += unit.blocks;
 	}
-	return complete;
+	PQclear(units);
+}
+
+/* Verifies every link, or those that an earlier run did not reach. */
+void
+check_links(const Options *options)
+{
+	db_run("SELECT pg_temp.begin_check() WHERE NOT pg_temp.can_resume_check()",
+		   NO_PARAMS);
+	backfill(options, "check");
+	db_run("SELECT pg_temp.end_check()", NO_PARAMS);
 }
 
 /* Takes rows of the type bad_rows.  If there are any, prints them and fails. */
@@ -130,44 +265,4 @@ refuse_bad_rows(PGresult *groups)
 	PQclear(groups);
 	if (count > 0)
 		exit_with_failure();
-}
-
-void
-backfill(const Options *options, const char *search)
-{
-	/* Updating a row for its first column fills the others too. */
-	PGresult *units =
-		db_query("SELECT unit_number, format('%s.%I', relation, name), is_first_of_table::int * "
-				 "pg_relation_size(relation) / current_setting('block_size')::int "
-				 "FROM backfill_unit ORDER BY unit_number",
-				 NO_PARAMS);
-	bool recent = strcmp(search, "recent") == 0;
-	Progress progress = {0};
-
-	for (int i = 0; i < PQntuples(units); i++)
-		progress.total += number_at(units, i, 2);
-	for (int i = 0; i < PQntuples(units); i++)
-	{
-		Unit unit = {PQgetvalue(units, i, 0), PQgetvalue(units, i, 1),
-					 number_at(units, i, 2)};
-
-		if (!recent)
-			say("%s %s", strcmp(search, "check") == 0 ? "checking" : "filling",
-				unit.name);
-
-		/* The switch itself sees to recent rows that are locked. */
-		for (int pass = 1;
-			 !run_pass(options, search, &unit, &progress) && !recent; pass++)
-		{
-			if (pass == 4)
-				say("waiting for locked rows of %s", unit.name);
-			sleep_for(pass < 4 ? 0.05 : 1);
-		}
-		progress.done += unit.blocks;
-		if (!recent)
-			refuse_bad_rows(
-				db_query("SELECT * FROM pg_temp.rows_without_id($1, true)",
-						 PARAMS(unit.number)));
-	}
-	PQclear(units);
 }

@@ -1,88 +1,10 @@
 /*
  * commands.c
- *	  plan, prepare, status, switch and abort.
+ *	  The commands.  README.md has the states between which they move a job.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "migrate/migrate.h"
-
-/* The server takes a moment to notice that an earlier run was killed. */
-#define SECONDS_TO_WAIT_FOR_CLAIM 5
-
-static char *root;	  /* the table's OID */
-static char *schemas; /* the user's search_path */
-static char *table;	  /* the table's full name */
-
-static void
-read_state(const Options *options)
-{
-	db_run("SELECT pg_temp.open_job($1, $2, $3)",
-		   PARAMS(options->command, root, schemas));
-	db_run("SELECT pg_temp.discover()", NO_PARAMS);
-}
-
-static bool
-stage_is(const char *stage)
-{
-	return db_true("SELECT stage = $1 FROM job", PARAMS(stage));
-}
-
-static bool
-is_switched(void)
-{
-	return stage_is("switched") || stage_is("done");
-}
-
-static void
-claim(void)
-{
-	double deadline = seconds_now() + SECONDS_TO_WAIT_FOR_CLAIM;
-
-	/* Waiting in the server would deadlock with a concurrent index build. */
-	while (!db_true("SELECT pg_temp.claim_table($1)", PARAMS(root)))
-	{
-		char *other = db_text("SELECT pg_temp.claimant($1)", PARAMS(root));
-
-		if (other != NULL && seconds_now() > deadline)
-			fatal("another muid-migrate is working on %s, as server process %s",
-				  table, other);
-		free(other);
-		sleep_for(0.1);
-	}
-}
-
-static void
-open_job(const Options *options, bool alone)
-{
-	root = db_text("SELECT $1::pg_catalog.regclass::pg_catalog.oid",
-				   PARAMS(options->table));
-	schemas = db_text("SELECT pg_catalog.current_schemas(false)", NO_PARAMS);
-	db_run("SET standard_conforming_strings = on", NO_PARAMS);
-	db_load(migrate_script);
-	table = db_text("SELECT $1::regclass", PARAMS(root));
-	if (alone)
-		claim();
-	read_state(options);
-}
-
-static void
-review(void)
-{
-	db_run("SELECT pg_temp.create_session_convert()", NO_PARAMS);
-	db_run("SELECT pg_temp.review()", NO_PARAMS);
-}
-
-static void
-accept_options(const Options *options)
-{
-	if (is_switched())
-		fatal("the key of %s is a muid already", table);
-	db_run("SELECT pg_temp.set_options($1, $2, $3, $4, $5)",
-		   PARAMS(options->time, options->zone, options->fallback_time,
-				  options->from, options->epoch));
-	review();
-}
 
 /* Prints a heading and the rows of a query, if it has any. */
 static void
@@ -108,70 +30,98 @@ print_warnings(const char *sql)
 	PQclear(warnings);
 }
 
-/* Runs the statements that a query gives, each in its own transaction. */
-static void
-run_steps(const char *sql)
+static bool
+is_switched(void)
 {
-	PGresult *steps = db_query(sql, NO_PARAMS);
-
-	db_run("SELECT pg_temp.use_user_settings()", NO_PARAMS);
-	for (int i = 0; i < PQntuples(steps); i++)
-	{
-		say("step %d of %d: %s", i + 1, PQntuples(steps),
-			PQgetvalue(steps, i, 0));
-		db_run(PQgetvalue(steps, i, 0), NO_PARAMS);
-	}
-	db_run("SELECT pg_temp.use_own_settings()", NO_PARAMS);
-	PQclear(steps);
+	return stage_is("switched") || stage_is("done");
 }
 
-/* Tries a transaction of run.sql until it gets its locks. */
 static void
-run_locked(const Options *options, const char *transaction, const char *outcome)
+refuse_if_switched(void)
 {
-	bool locks = db_true("SELECT pg_temp.takes_locks($1)", PARAMS(transaction));
-	char *milliseconds = NULL;
-	double next_backfill = 0;
-	double next_message = 0;
+	if (is_switched())
+		fatal("the key of %s is a muid already, which cannot be undone",
+			  job_name());
+}
 
-	for (unsigned attempt = 0; milliseconds == NULL; attempt++)
+static void
+refuse_unless_old_key_leads(void)
+{
+	refuse_if_switched();
+	if (stage_is("both keys"))
+		fatal("both keys of %s are in use; run \"revert\" or \"finish\"",
+			  job_name());
+}
+
+static void
+accept_options(const Options *options)
+{
+	give_options(options);
+	if (options->before_file != NULL)
+		run_locked(options, "try before", "tried --before and rolled it back");
+	else
+		db_run("SELECT pg_temp.review()", NO_PARAMS);
+}
+
+/* Does the work that a switch or a revert has left, in this run or an earlier. */
+static void
+complete_tasks(const Options *options)
+{
+	if (!db_true("SELECT pg_temp.has_tasks()", NO_PARAMS))
+		return;
+	print_warnings("SELECT pg_temp.task_warnings()");
+	run_steps("SELECT pg_temp.task_statements()");
+	run_locked(options, "close tasks", "joined the partitions' foreign keys");
+	read_state();
+}
+
+/* Adds what the next exchange of the columns needs, and "prepare" did not add. */
+static void
+build_what_is_missing(const Options *options)
+{
+	if (db_true("SELECT bool_or(is_valid IS NULL) FROM not_null_check",
+				NO_PARAMS))
+		run_locked(options, "add checks", "added checks for NOT NULL");
+	run_steps("SELECT pg_temp.drop_index_statements()");
+	run_steps("SELECT pg_temp.build_statements()");
+}
+
+/* Runs "switch", "revert" or "finish".  Returns false if it was a rehearsal. */
+static bool
+change_over(const Options *options, const char *outcome)
+{
+	if (options->rehearse)
 	{
-		char number[16];
-		double start;
-
-		if (locks)
-			wait_for_holders(true);
-		if (strcmp(transaction, "switch") == 0 && seconds_now() > next_backfill)
-		{
-			backfill(options, "recent");
-			next_backfill = seconds_now() + 0.5;
-		}
-		(void) snprintf(number, sizeof(number), "%u", attempt % 100000);
-		start = seconds_now();
-		milliseconds = db_text("SELECT pg_temp.attempt($1, $2)",
-							   PARAMS(transaction, number));
-		if (milliseconds != NULL)
-			break;
-		if (start > next_message)
-		{
-			say("the tables are busy; letting their users through, and trying again");
-			next_message = start + 30;
-		}
-		sleep_for(seconds_now() - start);
+		run_locked(options, options->command, "rehearsed and rolled back");
+		(void) printf("the rehearsal succeeded; the keys of %s are as they were\n",
+					  job_name());
+		return false;
 	}
-	if (locks)
-		say("%s, with the tables locked for %s ms", outcome, milliseconds);
-	free(milliseconds);
+	run_locked(options, options->command, outcome);
+	read_state();
+	return true;
+}
+
+static void
+refuse_idle_rehearsal(const Options *options)
+{
+	if (options->rehearse)
+		fatal("there is nothing to rehearse: \"%s\" has been run on %s",
+			  options->command, job_name());
 }
 
 void
 run_plan(const Options *options)
 {
-	open_job(options, false);
+	refuse_unless_old_key_leads();
 	accept_options(options);
-	print_rows("Tables\n", "  ", "", "SELECT pg_temp.table_lines()");
-	print_rows("\nWhat the application must mind\n", "  ", "",
+	print_rows("Tables\n", "  ", "",
+			   "SELECT pg_temp.table_lines() "
+			   "UNION ALL SELECT pg_temp.condition_lines()");
+	print_rows("\nWhat changes for the application\n", "  ", "",
 			   "SELECT pg_temp.warnings()");
+	print_rows("\nWith \"switch --reversible\"\n", "  ", "",
+			   "SELECT pg_temp.reversible_warnings()");
 	print_rows("\n-- prepare: one short transaction\n", "", ";",
 			   "SELECT unnest(pg_temp.statements_of('add'))");
 	print_rows("\n-- prepare: indexes of an earlier run that are of no use\n",
@@ -179,19 +129,22 @@ run_plan(const Options *options)
 	print_rows("\n-- prepare: the backfill, in batches, without your triggers\n",
 			   "", ";", "SELECT pg_temp.backfill_lines()");
 	print_rows("\n-- prepare: beside readers and writers\n", "", ";",
-			   "SELECT pg_temp.build_statements()");
+			   "SELECT pg_temp.build_statements() "
+			   "UNION ALL SELECT pg_temp.analyze_statements()");
 	print_rows("\n-- switch: one short transaction, which also drops the triggers and functions above\n",
-			   "", ";", "SELECT unnest(pg_temp.statements_of('switch'))");
+			   "", ";", "SELECT unnest(pg_temp.planned_switch())");
 	print_rows("\n-- switch: afterwards, beside readers and writers\n", "", ";",
 			   "SELECT pg_temp.task_statements() "
-			   "UNION ALL SELECT unnest(pg_temp.statements_of('finish'))");
+			   "UNION ALL SELECT unnest(pg_temp.statements_of('close tasks'))");
 	refuse_bad_rows(db_query("SELECT * FROM pg_temp.all_bad_rows()", NO_PARAMS));
 }
 
 void
 run_prepare(const Options *options)
 {
-	open_job(options, true);
+	claim_job();
+	refuse_unless_old_key_leads();
+	complete_tasks(options);
 	accept_options(options);
 	refuse_bad_rows(
 		db_query("SELECT * FROM pg_temp.rows_breaking_checks()", NO_PARAMS));
@@ -199,76 +152,125 @@ run_prepare(const Options *options)
 	if (!db_true("SELECT pg_temp.shadows_are_current()", NO_PARAMS))
 	{
 		run_locked(options, "add", "added the new columns");
-		read_state(options);
+		read_state();
 	}
 	run_steps("SELECT pg_temp.drop_index_statements()");
 	backfill(options, "fill");
-	run_steps("SELECT pg_temp.build_statements()");
+	run_steps("SELECT pg_temp.build_statements() "
+			  "UNION ALL SELECT pg_temp.analyze_statements()");
 
 	/* DDL may have come meanwhile. */
-	read_state(options);
+	read_state();
 	db_run("SELECT pg_temp.need_prepared()", NO_PARAMS);
-	(void) printf("%s is ready to switch\n", table);
+	(void) printf("%s is ready to switch\n", job_name());
 }
 
 void
 run_status(const Options *options)
 {
-	open_job(options, false);
-	if (stage_is("new"))
-		(void) printf("%s: not started\n", table);
-	else if (stage_is("done"))
-		(void) printf("%s: done; its key is a muid\n", table);
-	else if (stage_is("switched"))
-		(void) printf("%s: switched; \"switch\" has yet to validate the constraints\n",
-					  table);
-	else if (db_true("SELECT pg_temp.is_prepared()", NO_PARAMS))
-		(void) printf("%s: ready to switch\n", table);
-	else
-	{
-		(void) printf("%s: \"prepare\" has not finished\n", table);
-		print_rows("", "  ", "", "SELECT pg_temp.progress_lines()");
-	}
-	print_rows("", "  muid-migrate is working on it, as server process ", "",
-			   "SELECT pid FROM job, pg_temp.claimant(root) AS pid WHERE pid > 0");
+	(void) options;
+	db_run("SELECT pg_temp.discover()", NO_PARAMS);
+	print_rows("", "", "", "SELECT pg_temp.status_lines()");
+}
+
+void
+run_check(const Options *options)
+{
+	claim_job();
+	refuse_if_switched();
+	db_run("SELECT pg_temp.need_triggers()", NO_PARAMS);
+
+	/* Whoever asks again wants a new look, unless the last one was cut short. */
+	db_run("SELECT pg_temp.begin_check() WHERE pg_temp.is_checked()", NO_PARAMS);
+	check_links(options);
+	(void) printf("every link to %s is checked\n", job_name());
 }
 
 void
 run_switch(const Options *options)
 {
-	open_job(options, true);
-	if (!is_switched())
+	claim_job();
+	if (stage_is("new") || stage_is("preparing"))
 	{
-		db_run("SELECT pg_temp.need_prepared()", NO_PARAMS);
-		review();
+		complete_tasks(options);
+		db_run("SELECT pg_temp.review_before_locking()", NO_PARAMS);
 		print_warnings("SELECT pg_temp.warnings()");
-
-		/* Only a job of release 1.1 can be prepared without these. */
-		if (db_true("SELECT bool_or(is_valid IS NULL) FROM not_null_check",
-					NO_PARAMS))
-			run_locked(options, "add checks", "added checks for NOT NULL");
-		run_steps("SELECT pg_temp.validate_check_statements()");
-
-		backfill(options, "check");
-		run_locked(options, "switch", "switched");
-		read_state(options);
+		if (options->reversible)
+			print_warnings("SELECT pg_temp.reversible_warnings()");
+		build_what_is_missing(options);
+		if (!change_over(options, "switched"))
+			return;
 	}
-	if (stage_is("switched"))
+	else
+		refuse_idle_rehearsal(options);
+	if (options->reversible)
+		refuse_if_switched();
+	complete_tasks(options);
+
+	if (stage_is("both keys"))
 	{
-		print_warnings("SELECT pg_temp.task_warnings()");
-		run_steps("SELECT pg_temp.task_statements()");
-		run_locked(options, "finish", "joined the partitions' foreign keys");
+		/* Now, so that a revert need not wait for it. */
+		run_steps("SELECT pg_temp.validate_check_statements()");
+		(void) printf("both keys of %s are in use, until \"revert\" or \"finish\"\n",
+					  job_name());
 	}
-	(void) printf("the key of %s is a muid\n", table);
+	else
+		(void) printf("the key of %s is a muid\n", job_name());
+}
+
+void
+run_revert(const Options *options)
+{
+	claim_job();
+	refuse_if_switched();
+	if (stage_is("both keys"))
+	{
+		complete_tasks(options);
+		db_run("SELECT pg_temp.review_before_locking()", NO_PARAMS);
+		build_what_is_missing(options);
+		if (!change_over(options, "reverted"))
+			return;
+	}
+	else if (db_true("SELECT was_reversible FROM job", NO_PARAMS))
+		refuse_idle_rehearsal(options);
+	else
+		fatal("%s has not been switched, so there is nothing to revert",
+			  job_name());
+	complete_tasks(options);
+
+	/* The muids' indexes went with their constraints. */
+	db_run("SELECT pg_temp.review_definitions()", NO_PARAMS);
+	build_what_is_missing(options);
+	(void) printf("%s has its old key again, and keeps its muids for the next switch\n",
+				  job_name());
+}
+
+void
+run_finish(const Options *options)
+{
+	claim_job();
+	if (stage_is("new") || stage_is("preparing"))
+		fatal("%s has not been switched, so there is nothing to finish",
+			  job_name());
+	complete_tasks(options);
+	if (stage_is("both keys"))
+	{
+		db_run("SELECT pg_temp.review_before_locking()", NO_PARAMS);
+		if (!change_over(options, "finished"))
+			return;
+	}
+	else
+		refuse_idle_rehearsal(options);
+	(void) printf("the key of %s is a muid\n", job_name());
 }
 
 void
 run_abort(const Options *options)
 {
-	open_job(options, true);
-	if (is_switched())
-		fatal("the key of %s is a muid already, which cannot be undone", table);
+	claim_job();
+	refuse_unless_old_key_leads();
+	complete_tasks(options);
 	if (stage_is("preparing"))
 		run_locked(options, "abort", "removed the new columns");
-	(void) printf("%s is as it was\n", table);
+	(void) printf("%s is as it was\n", job_name());
 }

@@ -2,6 +2,7 @@
  * db.c
  *	  The connection, and messages to the user.
  */
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +57,15 @@ exit_with_failure(void)
 {
 	db_disconnect();
 	exit(EXIT_FAILURE);
+}
+
+void
+exit_with_success(void)
+{
+	if (fflush(stdout) != 0 || ferror(stdout))
+		fatal("could not write to standard output: %s", strerror(errno));
+	db_disconnect();
+	exit(EXIT_SUCCESS);
 }
 
 static void

@@ -26,11 +26,18 @@ typedef struct ConnectionOptions
 		((const char *[]){__VA_ARGS__})
 #define NO_PARAMS 0, NULL
 
+static inline const char *
+sql_boolean(bool value)
+{
+	return value ? "true" : "false";
+}
+
 #define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
 
 extern void say(const char *format, ...) PRINTF_LIKE;
 extern _Noreturn void fatal(const char *format, ...) PRINTF_LIKE;
 extern _Noreturn void exit_with_failure(void);
+extern _Noreturn void exit_with_success(void);
 
 extern void db_connect(const ConnectionOptions *options);
 extern void db_disconnect(void);

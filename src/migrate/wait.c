@@ -33,8 +33,8 @@ sleep_for(double seconds)
 void
 wait_for_holders(bool readers_too)
 {
-	char *holders = db_text("SELECT pg_temp.holders($1)",
-							PARAMS(readers_too ? "true" : "false"));
+	char *holders =
+		db_text("SELECT pg_temp.holders($1)", PARAMS(sql_boolean(readers_too)));
 	double start = seconds_now();
 	double next_message = 1;
 	char *running;
@@ -53,4 +53,24 @@ wait_for_holders(bool readers_too)
 		sleep_for(waited < 1 ? 0.005 : 0.2);
 	}
 	free(holders);
+}
+
+/* Waits until no standby is more than so many seconds behind. */
+void
+wait_for_standbys(const char *max_lag)
+{
+	double next_message = 0;
+	char *behind;
+
+	while ((behind = db_text("SELECT pg_temp.lagging_standbys($1)",
+							 PARAMS(max_lag))) != NULL)
+	{
+		if (seconds_now() >= next_message)
+		{
+			say("waiting for a standby to catch up: %s", behind);
+			next_message = seconds_now() + 60;
+		}
+		free(behind);
+		sleep_for(0.2);
+	}
 }

@@ -1,4 +1,4 @@
--- discover.sql: finds the columns that hold the key, and all that depends on them.
+-- discover.sql: finds the columns that hold the keys, and all that depends on them.
 
 -- Each pair of columns that a foreign key ties.  A partition counts as its top table.
 CREATE TEMP VIEW link AS
@@ -15,7 +15,12 @@ CREATE TEMP VIEW link AS
             ON child_column.attrelid = c.conrelid AND child_column.attnum = pair.child_attnum
         JOIN pg_attribute AS parent_column
             ON parent_column.attrelid = c.confrelid AND parent_column.attnum = pair.parent_attnum
-    WHERE c.contype = 'f' AND c.conparentid = 0;
+    WHERE
+        c.contype = 'f'
+        AND c.conparentid = 0
+        AND NOT EXISTS (
+            SELECT FROM excused AS e WHERE e.catalog = 'pg_constraint'::regclass AND e.id = c.oid
+        );
 
 -- The tables and partitions that have a changed column.
 CREATE TEMP VIEW changed_table AS
@@ -26,18 +31,6 @@ CREATE TEMP VIEW affected_relation AS
     SELECT i.relation FROM column_instance AS i
     UNION
     SELECT v.relation FROM dependent_view AS v;
-
-CREATE FUNCTION pg_temp.shadow_name(column_name name)
-RETURNS name
-IMMUTABLE
-LANGUAGE sql
-AS $$
-    SELECT
-        '_muid_' || CASE
-            WHEN octet_length('_muid_' || column_name) <= 63 THEN column_name::text
-            ELSE md5(column_name)
-        END;
-$$;
 
 -- Whether a domain forbids null, by NOT NULL or by a check.
 CREATE FUNCTION pg_temp.rejects_null(column_type regtype)
@@ -58,36 +51,157 @@ EXCEPTION WHEN not_null_violation OR check_violation THEN
 END;
 $$;
 
+-- A string type that has room for an id stays as it is.
+CREATE FUNCTION pg_temp.text_type_for(old pg_attribute)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        concat(
+            CASE
+                -- A typmod is the length, plus 4.
+                WHEN old.atttypid = 'varchar'::regtype
+                AND old.atttypmod NOT BETWEEN 0 AND 16 + 4 - 1 THEN format_type(old.atttypid, old.atttypmod)
+                ELSE 'text'
+            END,
+            (
+                SELECT ' COLLATE ' || c.oid::regcollation
+                FROM pg_collation AS c
+                WHERE c.oid = old.attcollation AND c.collname <> 'default'
+            )
+        );
+$$;
+
+-- Completes a row of changed_column, which comes with the family of its key.
+CREATE FUNCTION pg_temp.with_types(changed changed_column)
+RETURNS changed_column
+STABLE
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    opened CONSTANT job := (SELECT job FROM job);
+    old_attribute pg_attribute;
+    shadow pg_attribute;
+BEGIN
+    IF opened.stage = 'both keys' THEN
+        changed.shadow := pg_temp.old_name(changed.name);
+        changed.old_column := changed.shadow;
+        changed.new_column := changed.name;
+    ELSE
+        changed.shadow := pg_temp.shadow_name(changed.name);
+        changed.old_column := changed.name;
+        changed.new_column := changed.shadow;
+    END IF;
+    SELECT a.*
+    INTO old_attribute
+    FROM pg_attribute AS a
+    WHERE a.attrelid = changed.relation AND a.attname = changed.old_column;
+    SELECT a.*
+    INTO shadow
+    FROM pg_attribute AS a
+    WHERE a.attrelid = changed.relation AND a.attname = changed.shadow;
+
+    changed.old_type := old_attribute.atttypid;
+    changed.new_type := opened.muid_type;
+    IF changed.form = 'text' THEN
+        changed.family := pg_temp.type_family(changed.old_type);
+        changed.new_type := pg_temp.text_type_for(old_attribute);
+    ELSEIF changed.is_declared AND pg_temp.element_type(changed.old_type) IS NOT NULL THEN
+        changed.form := 'array';
+        changed.family := pg_temp.type_family(pg_temp.element_type(changed.old_type));
+        changed.new_type := changed.new_type || '[]';
+    ELSEIF changed.is_declared THEN
+        changed.family := pg_temp.type_family(changed.old_type);
+    END IF;
+
+    -- A column of the user's can have the name of an old one, and a link can gain or lose its --where.
+    IF opened.stage = 'both keys' THEN
+        IF changed.is_key OR col_description(changed.relation, shadow.attnum) = pg_temp.shadow_comment() THEN
+            changed.shadow_attnum := shadow.attnum;
+        END IF;
+    ELSEIF (shadow.atttypid = opened.muid_type) = (changed.form = 'id') THEN
+        changed.shadow_attnum := shadow.attnum;
+    END IF;
+    RETURN changed;
+END;
+$$;
+
+-- Each way in which a column comes to hold a key: as that key, by a --link, or by foreign keys to either.
+CREATE TEMP VIEW reached_column AS
+    WITH RECURSIVE
+        every_link AS MATERIALIZED (SELECT * FROM link),
+        reached(key_number, relation, name, is_declared, link_number) AS (
+            SELECT k.number, k.root, k.name, false, NULL::int FROM job_key AS k
+            UNION ALL
+            SELECT d.key_number, d.relation, d.name, true, d.number FROM declared_link AS d
+            UNION
+            SELECT r.key_number, l.child, l.child_column, r.is_declared, NULL
+            FROM
+                reached AS r
+                JOIN every_link AS l ON l.parent = r.relation AND l.parent_column = r.name
+        )
+    SELECT r.*, row_number() OVER () AS place
+    FROM reached AS r;
+
 CREATE FUNCTION pg_temp.discover_columns()
 RETURNS void
 LANGUAGE sql
 AS $$
-    INSERT INTO changed_column
-    WITH RECURSIVE
-        every_link AS MATERIALIZED (SELECT * FROM link),
-        reached(relation, name) AS (
-            SELECT job.root, job.key FROM job
-            UNION
-            SELECT l.child, l.child_column
+    WITH
+        way AS MATERIALIZED (
+            SELECT
+                r.*,
+                k.family,
+                (r.relation, r.name) = (k.root, k.name) AS is_key,
+                d.condition,
+                d.nulls_orphans,
+                min(r.place) OVER (PARTITION BY r.relation, r.name) AS ordinal
             FROM
-                reached AS r
-                JOIN every_link AS l ON l.parent = r.relation AND l.parent_column = r.name
+                reached_column AS r
+                JOIN job_key AS k ON k.number = r.key_number
+                LEFT JOIN declared_link AS d ON d.key_number = r.key_number AND d.number = r.link_number
         ),
-        numbered AS (SELECT r.*, row_number() OVER () AS ordinal FROM reached AS r)
-    SELECT
-        n.ordinal,
-        n.relation,
-        n.name,
-        a.attnum,
-        a.atttypid,
-        n.ordinal = 1,
-        pg_temp.shadow_name(n.name),
-        shadow.attnum
+        held AS (
+            INSERT INTO holding
+            SELECT
+                w.ordinal,
+                row_number() OVER (ORDER BY w.key_number, min(w.link_number)),
+                w.key_number,
+                min(w.link_number)
+            FROM way AS w
+            GROUP BY w.ordinal, w.key_number, w.condition
+        )
+    INSERT INTO changed_column
+    SELECT completed.*
     FROM
-        numbered AS n
-        JOIN pg_attribute AS a ON a.attrelid = n.relation AND a.attname = n.name
-        LEFT JOIN pg_attribute AS shadow
-            ON shadow.attrelid = n.relation AND shadow.attname = pg_temp.shadow_name(n.name);
+        (
+            SELECT
+                w.ordinal,
+                w.relation,
+                w.name,
+                a.attnum,
+                bool_or(w.is_key) AS is_key,
+                bool_and(w.is_declared) AS is_declared,
+                coalesce(bool_or(w.nulls_orphans), false) AS nulls_orphans,
+                CASE
+                    WHEN count(w.condition) > 0 THEN 'text'
+                    ELSE 'id'
+                END AS form,
+                min(w.family) AS family
+            FROM
+                way AS w
+                JOIN pg_attribute AS a ON a.attrelid = w.relation AND a.attname = w.name
+            GROUP BY w.ordinal, w.relation, w.name, a.attnum
+        ) AS c
+        CROSS JOIN LATERAL pg_temp.with_types(
+            jsonb_populate_record(NULL::changed_column, to_jsonb(c))
+        ) AS completed;
+
+    -- A table that was made while both keys are in use knows only muids, which stops just a revert.
+    DELETE FROM changed_column AS c
+    USING job
+    WHERE job.stage = 'both keys' AND job.command <> 'revert' AND c.shadow_attnum IS NULL;
 
     INSERT INTO column_instance
     WITH RECURSIVE
@@ -119,29 +233,53 @@ $$;
 
 -- A table's shadows must be in the order of their columns, and a new one can only
 -- come last.  So "prepare" gives up each shadow from the first that is missing or
--- out of order.  If the key's is among those, the ids that links hold go with it.
+-- out of order.  If a key's is among those, the ids that links hold go with it.
 CREATE FUNCTION pg_temp.give_up_misplaced_shadows()
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    LOOP
+        UPDATE changed_column AS c
+        SET shadow_attnum = NULL
+        FROM job
+        WHERE
+            c.shadow_attnum IS NOT NULL
+            AND NOT (c.is_key AND job.was_reversible)
+            AND EXISTS (
+                SELECT
+                FROM
+                    changed_column AS earlier
+                    JOIN changed_column AS later ON later.relation = earlier.relation
+                WHERE
+                    earlier.relation = c.relation
+                    AND earlier.attnum < later.attnum
+                    AND later.attnum <= c.attnum
+                    AND (
+                        earlier.shadow_attnum IS NULL
+                        OR (
+                            earlier.shadow_attnum > later.shadow_attnum
+                            AND NOT (later.is_key AND job.was_reversible)
+                        )
+                    )
+            );
+
+        UPDATE changed_column AS c
+        SET shadow_attnum = NULL
+        FROM
+            held_key AS h
+            JOIN changed_column AS k ON k.is_key AND k.relation = (h.key).root
+        WHERE h.ordinal = c.ordinal AND c.shadow_attnum IS NOT NULL AND k.shadow_attnum IS NULL;
+        EXIT WHEN NOT FOUND;
+    END LOOP;
+END;
+$$;
+
+CREATE FUNCTION pg_temp.leave_out_excused()
 RETURNS void
 LANGUAGE sql
 AS $$
-    UPDATE changed_column AS c
-    SET shadow_attnum = NULL
-    WHERE
-        EXISTS (
-            SELECT
-            FROM
-                changed_column AS earlier
-                JOIN changed_column AS later ON later.relation = earlier.relation
-            WHERE
-                earlier.relation = c.relation
-                AND earlier.attnum < later.attnum
-                AND later.attnum <= c.attnum
-                AND (earlier.shadow_attnum IS NULL OR earlier.shadow_attnum > later.shadow_attnum)
-        );
-
-    UPDATE changed_column
-    SET shadow_attnum = NULL
-    WHERE EXISTS (SELECT FROM changed_column AS k WHERE k.is_key AND k.shadow_attnum IS NULL);
+    DELETE FROM dependent AS d USING excused AS e WHERE e.catalog = d.catalog AND e.id = d.id;
 $$;
 
 CREATE FUNCTION pg_temp.add_dependents(catalog regclass, ids oid[])
@@ -174,6 +312,8 @@ AS $$
         JOIN pg_depend AS d
             ON d.refclassid = 'pg_class'::regclass AND d.refobjid = i.relation AND d.refobjsubid = i.attnum;
 
+    SELECT pg_temp.leave_out_excused();
+
     -- A constraint's index depends on the constraint, not on the columns.
     INSERT INTO dependent
     SELECT 'pg_class', c.conindid, 0
@@ -191,6 +331,8 @@ AS $$
         LEFT JOIN pg_constraint AS c
             ON c.conrelid = i.indrelid AND c.conindid = i.indexrelid AND c.contype IN ('p', 'u', 'x')
     WHERE i.indexrelid = ANY ((SELECT pg_temp.dependents_in('pg_class'))::oid[]);
+
+    SELECT pg_temp.leave_out_excused();
 
     -- Views can be made to refer to each other, hence the limit on the depth.
     INSERT INTO dependent_view
@@ -220,6 +362,7 @@ AS $$
         dependent_view AS v
         JOIN pg_class AS c ON c.oid = v.relation
         JOIN pg_type AS t ON t.oid = c.reltype;
+    SELECT pg_temp.leave_out_excused();
 $$;
 
 -- Some uses of an operator, such as JOIN USING, are printed without its schema.
@@ -251,6 +394,7 @@ LANGUAGE plpgsql
 AS $$
 BEGIN
     DELETE FROM changed_column;
+    DELETE FROM holding;
     DELETE FROM column_instance;
     DELETE FROM dependent_view;
     DELETE FROM dependent;
@@ -259,7 +403,16 @@ BEGIN
     PERFORM pg_temp.discover_user_path();
     PERFORM pg_temp.discover_columns();
     PERFORM pg_temp.give_up_misplaced_shadows() FROM job WHERE job.command IN ('plan', 'prepare');
-    PERFORM pg_temp.analyze_once('job', 'changed_column', 'column_instance');
+    PERFORM
+        pg_temp.analyze_once(
+            'job',
+            'job_key',
+            'declared_link',
+            'excused',
+            'holding',
+            'changed_column',
+            'column_instance'
+        );
     PERFORM pg_temp.discover_dependents();
     PERFORM pg_temp.analyze_once('dependent_view', 'dependent');
     PERFORM pg_temp.discover_user_path();

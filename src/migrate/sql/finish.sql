@@ -1,119 +1,62 @@
--- finish.sql: the work that follows the switch.
---
--- The switch destroys what this work is derived from, so it stores a list of tasks.
--- A task has an action (refresh, validate, analyze or adopt), a relation and
--- further facts.  Whoever owns the table can edit them, and a superuser may be
--- the one who carries on.  So each fact is quoted or looked up, never run.
+-- finish.sql: the command "finish", which leaves what a plain switch would have left.
 
--- Materialized views come first, as they cannot be read meanwhile.
-CREATE FUNCTION pg_temp.tasks_after_switch()
-RETURNS jsonb
+CREATE FUNCTION pg_temp.review_finish()
+RETURNS void
 LANGUAGE sql
 AS $$
+    DELETE FROM refusal;
+    SELECT pg_temp.review_relations(ARRAY(SELECT t.relation::oid FROM our_table AS t));
+
     SELECT
-        to_jsonb(
-            ARRAY(SELECT pg_temp.view_tasks()) || ARRAY(SELECT pg_temp.constraint_tasks()) || ARRAY(
-                SELECT jsonb_build_object('action', 'analyze', 'relation', c.relation)
-                FROM changed_column AS c
-                GROUP BY c.relation
-                ORDER BY min(c.ordinal)
-            )
-        );
+        pg_temp.refuse(
+            u.classid,
+            u.objid,
+            0,
+            format('uses %s.%I, which "finish" drops', u.relation, u.attname)
+        )
+    FROM user_of_old_column AS u
+    WHERE (u.relation, u.attname) NOT IN (SELECT k.root, k.old_column FROM job_key AS k);
+
+    SELECT pg_temp.refuse_users_of_dropped_sequences();
+    SELECT pg_temp.stop_if_refused('finish');
 $$;
 
--- The stored tasks; for a plan, those that the switch would store.
-CREATE FUNCTION pg_temp.task_list()
-RETURNS jsonb
-LANGUAGE sql
-AS $$
-    SELECT
-        CASE
-            WHEN job.stage <> 'switched' THEN pg_temp.tasks_after_switch()
-            WHEN job.state ? 'remaining' THEN pg_temp.tasks_of_1_1(job.state -> 'remaining')
-            ELSE job.state -> 'tasks'
-        END
-    FROM job;
-$$;
-
--- A task is for a relation of this job, or for one that the root's owner could alter anyway.
-CREATE TEMP VIEW task AS
-    SELECT
-        listed.ordinal,
-        listed.facts,
-        listed.facts ->> 'action' AS action,
-        r.oid::regclass AS relation,
-        CASE
-            WHEN listed.facts ->> 'action' = 'unknown' THEN 'release 1.1 wrote no such statement'
-            WHEN r.oid IS NULL THEN 'the relation no longer has that name'
-            WHEN r.oid NOT IN (SELECT affected.relation FROM affected_relation AS affected)
-            AND NOT pg_has_role(
-                root.relowner,
-                r.relowner,
-                'USAGE'
-            ) THEN 'the relation has no part in this migration'
-            WHEN listed.facts ->> 'action' = 'validate'
-            AND k.oid IS NULL THEN 'the constraint no longer has that name'
-        END AS obstacle,
-        job.stage = 'switched'
-        AND CASE listed.facts ->> 'action'
-            WHEN 'refresh' THEN r.relispopulated
-            WHEN 'adopt' THEN k.oid IS NOT NULL
-            ELSE false
-        END AS is_done
-    FROM
-        job
-        JOIN pg_class AS root ON root.oid = job.root
-        CROSS JOIN jsonb_array_elements(pg_temp.task_list()) WITH ORDINALITY AS listed (facts, ordinal)
-        LEFT JOIN pg_class AS r ON r.oid = to_regclass(listed.facts ->> 'relation')
-        LEFT JOIN pg_constraint AS k ON k.conrelid = r.oid AND k.conname = listed.facts ->> 'name';
-
-CREATE TEMP VIEW open_task AS
-    SELECT t.* FROM task AS t WHERE t.obstacle IS NULL AND NOT t.is_done;
-
-CREATE FUNCTION pg_temp.task_warnings()
-RETURNS SETOF text
-LANGUAGE sql
-AS $$
-    SELECT format('The stored task %s is left out: %s.', t.facts, t.obstacle)
-    FROM task AS t
-    WHERE t.obstacle IS NOT NULL
-    ORDER BY t.ordinal;
-$$;
-
--- These run one by one, beside readers and writers.
-CREATE FUNCTION pg_temp.task_statements()
-RETURNS SETOF text
-LANGUAGE sql
-AS $$
-    SELECT
-        CASE t.action
-            WHEN 'refresh' THEN format('REFRESH MATERIALIZED VIEW %s', t.relation)
-            WHEN 'validate' THEN format(
-                'ALTER TABLE %s VALIDATE CONSTRAINT %I',
-                t.relation,
-                t.facts ->> 'name'
-            )
-            WHEN 'analyze' THEN format('ANALYZE %s', t.relation)
-        END
-    FROM open_task AS t
-    WHERE t.action IN ('refresh', 'validate', 'analyze')
-    ORDER BY t.ordinal;
-$$;
-
--- The last transaction.  It locks the tables only if there are foreign keys to adopt.
 CREATE FUNCTION pg_temp.finish_steps()
 RETURNS void
 LANGUAGE sql
 AS $$
-    SELECT
-        pg_temp.add_steps(
-            'add_constraints',
-            t.ordinal,
-            t.relation::text,
-            pg_temp.adoption_statements(t.relation, t.facts)
-        )
-    FROM open_task AS t
-    WHERE t.action = 'adopt';
+    SELECT pg_temp.drop_old_views();
+    SELECT pg_temp.remove_sync_steps();
+    SELECT pg_temp.drop_pair_tables();
+    SELECT pg_temp.drop_id_sequences();
+    SELECT pg_temp.drop_state_sequences();
 
-    SELECT pg_temp.add_step('save_state', 0, 'state', 'DROP SEQUENCE ' || job.qualified_prefix) FROM job;
+    SELECT
+        pg_temp.add_step(
+            'drop_our_checks',
+            0,
+            o.relation::text,
+            format('ALTER TABLE %s DROP CONSTRAINT %I', o.relation, o.conname)
+        )
+    FROM our_check AS o;
+
+    SELECT pg_temp.add_step('drop_our_indexes', 0, o.relname, format('DROP INDEX %s', o.index_id))
+    FROM our_index AS o
+    WHERE o.relname::text NOT IN (SELECT k.prefix || '_old' FROM job_key AS k);
+
+    SELECT pg_temp.replace_trigger(t)
+    FROM dependent_trigger AS t
+    WHERE pg_temp.watches_changed_column(t.tgrelid, t.tgattr);
+
+    SELECT
+        pg_temp.add_step(
+            'replace_columns',
+            0,
+            o.relation::text,
+            format('ALTER TABLE %s DROP %I', o.relation, o.attname)
+        )
+    FROM our_column AS o
+    WHERE (o.relation, o.attname) NOT IN (SELECT k.root, k.old_column FROM job_key AS k);
+
+    SELECT pg_temp.retire_old_key(k), pg_temp.set_key_default(k) FROM job_key AS k;
 $$;

@@ -1,11 +1,11 @@
 -- ids.sql: how a row gets its new id.  The functions here return SQL text.
 --
--- With --from, an id is computed from the old key, in a link as in the root.
--- Otherwise the root's row is given one, which links look up.  That id is made of
--- a time and a slot, which tells apart the rows of one microsecond.  The slot is
--- the old key if that is a small integer, which keeps the rows' order, and else
--- comes from a counter.  Either would tell the table's size, so it is shifted by
--- a hash of the time and of a secret that is dropped with the job.
+-- With --from, an id is computed from the old key.  Otherwise the root's row is
+-- given one, which links look up.  That id is made of a time and a slot, which
+-- tells apart the rows of one microsecond.  The slot is the old key if that is a
+-- small integer, which keeps the rows' order, and else comes from a counter.  Either
+-- would tell the table's size, so it is shifted by a hash of the time and of a
+-- secret that is dropped with the job.
 
 CREATE FUNCTION pg_temp.slots_per_instant()
 RETURNS bigint
@@ -15,21 +15,23 @@ AS $$
     SELECT 65536000::bigint;
 $$;
 
-CREATE FUNCTION pg_temp.is_import()
+-- With --from, a link can compute its id without its parent.  But a --link must know
+-- whether it has one, and a row that new code wrote has an id that no import gives.
+CREATE FUNCTION pg_temp.converts_links(key job_key)
 RETURNS boolean
-STABLE
+IMMUTABLE
 LANGUAGE sql
 AS $$
-    SELECT job.options ? 'from' FROM job;
+    SELECT key.options ? 'from' AND NOT key.has_pairs;
 $$;
 
 -- Converts the old key $1, or is null if --from cannot read a key of this type.
-CREATE FUNCTION pg_temp.import_expression()
+CREATE FUNCTION pg_temp.import_expression(key job_key)
 RETURNS text
 STABLE
 LANGUAGE sql
 AS $$
-    SELECT format(import.template, job.muid_schema, job.options ->> 'epoch')
+    SELECT format(import.template, job.muid_schema, key.options ->> 'epoch')
     FROM
         job
         JOIN (
@@ -53,7 +55,7 @@ AS $$
                 ('smolid', '{text,bigint}', '%s.muid_from_smolid($1)'),
                 ('snowflake', '{bigint}', '%s.muid_from_snowflake($1, %L)')
         ) AS import (kind, families, template)
-            ON import.kind = job.options ->> 'from' AND job.key_family = ANY (import.families);
+            ON import.kind = key.options ->> 'from' AND key.family = ANY (import.families);
 $$;
 
 -- No writer may fail because a new id cannot be made yet: its key is malformed, or
@@ -82,75 +84,67 @@ AS $$
     FROM job;
 $$;
 
--- Ids are compared as text, which needs no operator from muid's schema.  The
--- constant is muid_min('2321-09-25').
+-- This is muid_min('2321-09-25').
+CREATE FUNCTION pg_temp.first_stand_in()
+RETURNS text
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT 'zzyzCNi1MKe6USHp';
+$$;
+
+-- Ids are compared as text, which needs no operator from muid's schema.
 CREATE FUNCTION pg_temp.is_stand_in(id text)
 RETURNS text
 STABLE
 LANGUAGE sql
 AS $$
-    SELECT format('%s::text COLLATE "C" >= %L', id, 'zzyzCNi1MKe6USHp');
-$$;
-
--- Whether a row lacks its new id.  As a CASE, this matches no index but ours.
-CREATE FUNCTION pg_temp.is_pending(column_name name, shadow name)
-RETURNS text
-STABLE
-LANGUAGE sql
-AS $$
-    SELECT
-        format(
-            'CASE WHEN %I IS NULL THEN %I IS NOT NULL ELSE %s END',
-            shadow,
-            column_name,
-            pg_temp.is_stand_in(quote_ident(shadow))
-        );
+    SELECT format('%s::text COLLATE "C" >= %L', id, pg_temp.first_stand_in());
 $$;
 
 -- The sequences that the key's values come from, whether it owns them or not.
 CREATE TEMP VIEW key_sequence AS
-    SELECT d.objid::regclass AS sequence_id
+    SELECT k.number, d.objid::regclass AS sequence_id
     FROM
         key_attribute AS k
         JOIN pg_depend AS d
             ON d.refclassid = 'pg_class'::regclass AND d.refobjid = k.attrelid AND d.refobjsubid = k.attnum
         JOIN pg_sequence AS s ON d.classid = 'pg_class'::regclass AND s.seqrelid = d.objid
     UNION
-    SELECT d.refobjid
+    SELECT k.number, d.refobjid
     FROM
         key_attribute AS k
         JOIN pg_attrdef AS def ON def.adrelid = k.attrelid AND def.adnum = k.attnum
         JOIN pg_depend AS d ON d.classid = 'pg_attrdef'::regclass AND d.objid = def.oid
         JOIN pg_sequence AS s ON d.refclassid = 'pg_class'::regclass AND s.seqrelid = d.refobjid;
 
-CREATE FUNCTION pg_temp.can_read_root()
+CREATE FUNCTION pg_temp.can_read_root(key job_key)
 RETURNS boolean
 STABLE
 LANGUAGE sql
 AS $$
-    SELECT has_table_privilege(job.root, 'SELECT') AND NOT row_security_active(job.root) FROM job;
+    SELECT has_table_privilege(key.root, 'SELECT') AND NOT row_security_active(key.root);
 $$;
 
 -- Keys can be slots if those of one instant are less than a full round of slots apart.
-CREATE FUNCTION pg_temp.keys_fit_slots()
+CREATE FUNCTION pg_temp.keys_fit_slots(key job_key)
 RETURNS boolean
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    opened CONSTANT job := (SELECT job FROM job);
-    has_sequence CONSTANT boolean := EXISTS (SELECT FROM key_sequence);
+    has_sequence CONSTANT boolean := EXISTS (SELECT FROM key_sequence AS s WHERE s.number = key.number);
     span numeric;
 BEGIN
-    IF opened.key_family <> 'bigint' OR NOT pg_temp.can_read_root() THEN
+    IF key.family <> 'bigint' OR NOT pg_temp.can_read_root(key) THEN
         RETURN false;
     END IF;
     span := pg_temp.evaluate(
-        format('SELECT coalesce(max(%I)::numeric - min(%1$I), 0) FROM %s', opened.key, opened.root)
+        format('SELECT coalesce(max(%I)::numeric - min(%1$I), 0) FROM %s', key.name, key.root)
     );
 
     -- A sequence's values of one instant are close, unless that instant is made up.
     IF span >= pg_temp.slots_per_instant() THEN
-        RETURN has_sequence AND NOT opened.options ? 'fallback-time';
+        RETURN has_sequence AND NOT key.options ? 'fallback-time';
     END IF;
 
     -- One row says nothing of the keys to come.
@@ -159,25 +153,28 @@ END;
 $$;
 
 -- A job keeps its way of choosing slots, since ids of two ways could collide.
-CREATE FUNCTION pg_temp.choose_slots()
+CREATE FUNCTION pg_temp.choose_slots(key job_key)
 RETURNS void
 LANGUAGE plpgsql
 AS $$
 BEGIN
-    IF pg_temp.is_import() THEN
+    IF key.options ? 'from' THEN
         RETURN;
     END IF;
-    IF EXISTS (SELECT FROM changed_column AS c WHERE c.is_key AND c.shadow_attnum IS NULL) THEN
-        UPDATE job
-        SET
-            has_secret = true,
-            slot_source = CASE
-                WHEN pg_temp.keys_fit_slots() THEN 'key'
-                ELSE 'counter'
-            END;
+    IF (pg_temp.column_of(key)).shadow_attnum IS NULL THEN
+        key.has_secret := true;
+        key.slot_source := CASE
+            WHEN pg_temp.keys_fit_slots(key) THEN 'key'
+            ELSE 'counter'
+        END;
     ELSE
-        UPDATE job SET slot_source = pg_temp.slot_source_of_1_1() WHERE job.slot_source IS NULL;
+        key.slot_source := coalesce(key.slot_source, pg_temp.slot_source_of_1_1(key));
     END IF;
+    UPDATE job_key AS k
+    SET
+        has_secret = key.has_secret,
+        slot_source = key.slot_source
+    WHERE k.number = key.number;
 END;
 $$;
 
@@ -190,23 +187,22 @@ AS $$
 $$;
 
 -- The type of what an id is made from: the old key, or a time.
-CREATE FUNCTION pg_temp.source_type()
+CREATE FUNCTION pg_temp.source_type(key job_key)
 RETURNS text
 STABLE
 LANGUAGE sql
 AS $$
     SELECT
         CASE
-            WHEN job.options ? 'from' THEN job.key_family
-            WHEN job.options ? 'zone' THEN 'timestamp'
+            WHEN key.options ? 'from' THEN key.family
+            WHEN key.options ? 'zone' THEN 'timestamp'
             ELSE 'timestamptz'
-        END
-    FROM job;
+        END;
 $$;
 
 -- Creates the function that takes such a source and a slot.  It returns the id,
 -- or the flaw for which there is none.
-CREATE FUNCTION pg_temp.convert_function(function_name text, with_secret boolean)
+CREATE FUNCTION pg_temp.convert_function(key job_key, function_name text, with_secret boolean)
 RETURNS text
 LANGUAGE plpgsql
 AS $$
@@ -216,30 +212,30 @@ DECLARE
     slot text := '$2';
     id text;
 BEGIN
-    IF opened.options ? 'zone' THEN
-        instant := format('%s AT TIME ZONE %L', instant, opened.options ->> 'zone');
+    IF key.options ? 'zone' THEN
+        instant := format('%s AT TIME ZONE %L', instant, key.options ->> 'zone');
     END IF;
-    IF opened.options ? 'fallback-time' THEN
-        instant := format('coalesce(%s, %L)', instant, opened.options ->> 'fallback-time');
+    IF key.options ? 'fallback-time' THEN
+        instant := format('coalesce(%s, %L)', instant, key.options ->> 'fallback-time');
     END IF;
     IF with_secret THEN
         slot := format(
             '(%s + %s_shift(%s)) %% %s',
             slot,
-            opened.qualified_prefix,
+            key.qualified_prefix,
             instant,
             pg_temp.slots_per_instant()
         );
     END IF;
     id := coalesce(
-        pg_temp.import_expression(),
+        pg_temp.import_expression(key),
         format('%s.muid_at(%s, %s)', opened.muid_schema, instant, slot)
     );
 
     RETURN format(
         'CREATE OR REPLACE FUNCTION %s(%s, bigint, OUT id %s, OUT flaw text) STABLE LANGUAGE plpgsql AS %s',
         function_name,
-        pg_temp.source_type(),
+        pg_temp.source_type(key),
         opened.muid_type,
         pg_temp.dollar_quoted(
             pg_temp.render(
@@ -259,69 +255,67 @@ $$;
 
 -- Our session has a copy of that function, since "plan" may create nothing else.
 -- It finds the same flaws and collisions, but has no secret.
-CREATE FUNCTION pg_temp.create_session_convert()
+CREATE FUNCTION pg_temp.create_session_converts()
 RETURNS void
 LANGUAGE plpgsql
 AS $$
+DECLARE
+    key job_key;
 BEGIN
-    EXECUTE pg_temp.convert_function('pg_temp.convert_source', false);
+    FOR key IN SELECT * FROM job_key LOOP
+        EXECUTE pg_temp.convert_function(key, 'pg_temp.convert_' || key.number, false);
+    END LOOP;
 END;
 $$;
 
 -- Calls the copy for an imported value, or else for the root's current row.
-CREATE FUNCTION pg_temp.converted(old_value text)
+CREATE FUNCTION pg_temp.converted(key job_key, old_value text)
 RETURNS text
 STABLE
 LANGUAGE sql
 AS $$
     SELECT
         format(
-            'pg_temp.convert_source(%s::%s, %s)',
+            'pg_temp.convert_%s(%s::%s, %s)',
+            key.number,
             CASE
-                WHEN job.options ? 'from' THEN old_value
-                ELSE coalesce(quote_ident(job.options ->> 'time'), 'NULL')
+                WHEN key.options ? 'from' THEN old_value
+                ELSE coalesce(quote_ident(key.options ->> 'time'), 'NULL')
             END,
-            pg_temp.source_type(),
+            pg_temp.source_type(key),
             CASE
-                WHEN job.slot_source = 'key' THEN pg_temp.slot_of_key(old_value)
+                WHEN key.slot_source = 'key' THEN pg_temp.slot_of_key(old_value)
                 ELSE '0'
             END
-        )
-    FROM job;
+        );
 $$;
 
--- The id that a link with this value should have; null or a stand-in if there is none.
-CREATE FUNCTION pg_temp.id_of_link(old_value text)
+-- The type, with any collation, in which values compare as they do in the old key's index.
+CREATE FUNCTION pg_temp.comparable_type(key job_key)
 RETURNS text
 STABLE
 LANGUAGE sql
 AS $$
     SELECT
         CASE
-            WHEN job.options ? 'from' THEN format('(%s).id', pg_temp.converted(old_value))
-            ELSE format('%s_find(%s::%s)', job.qualified_prefix, old_value, job.key_family)
+            WHEN key.family = 'text' THEN format(
+                '%s COLLATE %s',
+                format_type(pg_temp.base_type(a.atttypid), -1),
+                a.attcollation::regcollation
+            )
+            ELSE key.family
         END
-    FROM job;
+    FROM key_attribute AS a
+    WHERE a.number = key.number;
 $$;
 
--- Whether the root's row, called "parent", has this key.  It compares as the key's index does.
-CREATE FUNCTION pg_temp.is_parent_of(old_value text)
+-- Whether the root's row, called "parent", has this old key.
+CREATE FUNCTION pg_temp.is_parent_of(key job_key, old_key text)
 RETURNS text
 STABLE
 LANGUAGE sql
 AS $$
-    SELECT
-        format('parent.%I = %s::%s', job.key, old_value, job.key_family) || CASE
-            WHEN job.key_family = 'text' THEN format(
-                '::%s COLLATE %s',
-                format_type(pg_temp.base_type(k.atttypid), -1),
-                k.attcollation::regcollation
-            )
-            ELSE ''
-        END
-    FROM
-        job
-        CROSS JOIN key_attribute AS k;
+    SELECT format('parent.%I = (%s)::%s', key.old_column, old_key, pg_temp.comparable_type(key));
 $$;
 
 CREATE FUNCTION pg_temp.snowflake_layout()
@@ -336,21 +330,20 @@ AS $$
         );
 $$;
 
-CREATE FUNCTION pg_temp.review_ids()
+CREATE FUNCTION pg_temp.review_ids(key job_key)
 RETURNS void
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    opened CONSTANT job := (SELECT job FROM job);
     -- The clocks that made the ids may be a little ahead of ours.
     tolerance CONSTANT interval := '5 minutes';
     low_bits CONSTANT int := 22;
     last_key bigint;
     last_time timestamptz;
 BEGIN
-    IF opened.options ->> 'from' = 'snowflake' AND pg_temp.can_read_root() THEN
-        last_key := pg_temp.evaluate(format('SELECT max(%I) FROM %s', opened.key, opened.root));
-        last_time := (opened.options ->> 'epoch')::timestamptz + (
+    IF key.options ->> 'from' = 'snowflake' AND pg_temp.can_read_root(key) THEN
+        last_key := pg_temp.evaluate(format('SELECT max(%I) FROM %s', key.name, key.root));
+        last_time := (key.options ->> 'epoch')::timestamptz + (
             last_key >> low_bits
         ) * INTERVAL '1 millisecond';
         IF last_time > clock_timestamp() + tolerance THEN
@@ -359,12 +352,13 @@ BEGIN
                     format(
                         'the key %s of %s would get a time in the future, %s',
                         last_key,
-                        opened.root,
+                        key.root,
                         last_time
                     ),
-                    pg_temp.snowflake_layout(
-
-                    ) || '. Check --epoch. For another layout, such as Instagram''s or Sonyflake''s, use --time.'
+                    concat(
+                        pg_temp.snowflake_layout(),
+                        '. Check --epoch. For another layout, such as Instagram''s or Sonyflake''s, use --time.'
+                    )
                 );
         END IF;
     END IF;
@@ -381,14 +375,14 @@ BEGIN
         )
     FROM pg_class AS c
     WHERE
-        c.oid = opened.root
+        c.oid = key.root
         AND c.reltuples > pg_temp.slots_per_instant()
-        AND opened.options ? 'fallback-time'
-        AND NOT opened.options ? 'time';
+        AND key.options ? 'fallback-time'
+        AND NOT key.options ? 'time';
 END;
 $$;
 
-CREATE FUNCTION pg_temp.warn_of_ids()
+CREATE FUNCTION pg_temp.warn_of_ids(key job_key)
 RETURNS void
 LANGUAGE sql
 AS $$
@@ -397,31 +391,33 @@ AS $$
             'ids',
             format('%s. Ids of another layout would get wrong times.', pg_temp.snowflake_layout())
         )
-    FROM job
-    WHERE job.options ->> 'from' = 'snowflake';
+    WHERE key.options ->> 'from' = 'snowflake';
 
-    SELECT pg_temp.warn('ids', 'Rows of one instant do not keep the order of their old keys.')
-    FROM job
-    WHERE job.slot_source = 'counter';
+    SELECT
+        pg_temp.warn(
+            'ids',
+            format('Rows of one instant do not keep the order of their old keys in %s.', key.root)
+        )
+    WHERE key.slot_source = 'counter';
 
     SELECT
         pg_temp.warn(
             'ids',
             format(
-                '%s get the time %s. Their ids show how far apart their %s were.',
+                '%s get the time %s in %s. Their ids show how far apart their %s were.',
                 CASE
-                    WHEN job.options ? 'time' THEN 'Rows with a null time'
+                    WHEN key.options ? 'time' THEN 'Rows with a null time'
                     ELSE 'All rows that are written before the switch'
                 END,
-                (job.options ->> 'fallback-time')::timestamptz,
+                (key.options ->> 'fallback-time')::timestamptz,
+                key.root,
                 CASE
-                    WHEN job.slot_source = 'key' THEN 'old keys'
+                    WHEN key.slot_source = 'key' THEN 'old keys'
                     ELSE 'places in the table'
                 END
             )
         )
-    FROM job
-    WHERE job.options ? 'fallback-time';
+    WHERE key.options ? 'fallback-time';
 
     SELECT
         pg_temp.warn(
@@ -431,6 +427,5 @@ AS $$
                 'To hide that, run "abort" and begin again.'
             )
         )
-    FROM job
-    WHERE NOT job.options ? 'from' AND NOT job.has_secret;
+    WHERE NOT key.options ? 'from' AND NOT key.has_secret;
 $$;

@@ -11,7 +11,9 @@ CREATE TEMP VIEW locked_relation AS
             FROM
                 job
                 CROSS JOIN dependent_view AS v
-            WHERE job.stage = 'preparing'
+            WHERE job.stage <> 'switched'
+            UNION ALL
+            SELECT v.relation, -2, 0 FROM old_view AS v
             UNION ALL
             SELECT other.relation, 0, 0
             FROM
@@ -128,8 +130,10 @@ DECLARE
     is_shuffled CONSTANT boolean := attempt % 3 <> 0;
     relations CONSTANT regclass[] := ARRAY(
         SELECT l.relation
-        FROM locked_relation AS l
-        WHERE with_views OR l.relation NOT IN (SELECT v.relation FROM dependent_view AS v)
+        FROM
+            locked_relation AS l
+            JOIN pg_class AS c ON c.oid = l.relation
+        WHERE with_views OR c.relkind NOT IN ('v', 'm')
     );
     started timestamptz;
     item record;

@@ -1,49 +1,116 @@
 -- model.sql: the tables in which the other files meet.
 --
--- Each column that holds the key gets a "shadow": a muid column that a trigger
--- keeps in step, and that takes the column's place in the switch.
+-- Each column that holds a key has a "shadow", which a trigger keeps in step with it.
+-- Until the switch that is a muid column, which then takes its place.  While both
+-- keys are in use, the roles are exchanged, and the shadow is the old column.
 
 -- One row, which job.sql fills.
 CREATE TEMP TABLE job (
+    -- What the user has asked for.
     command text,
-    -- The table whose primary key changes, and that key.
-    root regclass,
-    key name,
-    -- The old key's type, as the conversions take it: bigint, text, uuid, bytea or numeric.
-    key_family text,
-    -- new, preparing, switched (work remains) or done.
+    named_tables regclass[],
+    before_sql text,
+    after_sql text,
+    is_reversible boolean,
+    is_rehearsal boolean,
+    -- The keys' tables, for messages.
+    name text,
+    -- new, preparing, both keys, switched (only tasks remain) or done.
     stage text,
-    -- The facts that earlier runs have stored.
+    -- The facts that earlier runs have stored for the whole job.
     state jsonb,
-    -- time, zone, fallback-time, from and epoch.
-    options jsonb,
-    -- What tells apart the ids of one instant, "key" or "counter"; see ids.sql.
-    slot_source text,
-    has_secret boolean,
-    -- Begins the names of our sequences and functions.
-    prefix text,
+    -- The application has been given muids, so none of them may change.
+    was_reversible boolean,
+    -- The prefix of each key.  What belongs to no one key has that of the first.
+    members text[],
     qualified_prefix text,
     muid_schema text,
     muid_type regtype,
     user_schemas name[],
     user_path text,
     -- A digest of what the table "rehearsal" holds the results for.
-    rehearsed text
+    rehearsed text,
+    -- The statements that draft.sql has made ahead of the lock, and what they are good for.
+    drafted text[],
+    drafted_for text
 );
 
--- The key, and each column that refers to it.  A parent has a lower ordinal
+-- The primary keys that change.  A key's table is its "root".
+CREATE TEMP TABLE job_key (
+    number int,
+    root regclass,
+    name name,
+    -- The present names of the columns with the old keys and with the muids.
+    old_column name,
+    new_column name,
+    -- The old key's type, as the conversions take it: bigint, text, uuid, bytea or numeric.
+    family text,
+    state jsonb,
+    -- time, zone, fallback-time, from and epoch.
+    options jsonb,
+    -- What tells apart the ids of one instant, "key" or "counter"; see ids.sql.
+    slot_source text,
+    has_secret boolean,
+    -- See pairs.sql.
+    has_pairs boolean,
+    -- Begins the names of our sequences, tables and functions for this key.
+    prefix text,
+    qualified_prefix text
+);
+
+-- Each --link.  One that is not "given" to this command was stored by an earlier one.
+CREATE TEMP TABLE declared_link (
+    key_number int,
+    number int,
+    relation regclass,
+    name name,
+    condition text,
+    nulls_orphans boolean,
+    is_given boolean
+);
+
+-- The keys, and each column that refers to one.  A parent has a lower ordinal
 -- than its children.  Partitions are not listed.
 CREATE TEMP TABLE changed_column (
     ordinal int,
     relation regclass,
     name name,
     attnum int,
-    old_type regtype,
     is_key boolean,
+    -- No foreign key leads from it to the key.
+    is_declared boolean,
+    nulls_orphans boolean,
+    -- id, array or text; see values.sql.
+    form text,
+    old_type regtype,
+    -- The type as which we read an old value, or each of its elements.
+    family text,
+    new_type text,
     shadow name,
     -- Null while there is no shadow that can be kept.
-    shadow_attnum int
+    shadow_attnum int,
+    -- Whichever of "name" and "shadow" has the old values, and the other.
+    old_column name,
+    new_column name
 );
+
+-- The key that each of those holds.  A text column can have several, in this order.
+CREATE TEMP TABLE holding (ordinal int, place bigint, key_number int, link_number int);
+
+CREATE TEMP VIEW held_key AS
+    SELECT h.ordinal, h.place, k AS key, d AS link
+    FROM
+        holding AS h
+        JOIN job_key AS k ON k.number = h.key_number
+        LEFT JOIN declared_link AS d ON d.key_number = h.key_number AND d.number = h.link_number;
+
+CREATE FUNCTION pg_temp.column_of(key job_key)
+RETURNS changed_column
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT c FROM changed_column AS c WHERE c.is_key AND c.relation = key.root;
+$$;
 
 -- The same columns, in each table and in each of its partitions.
 CREATE TEMP TABLE column_instance (
@@ -65,6 +132,12 @@ CREATE TEMP TABLE dependent_view (relation regclass, depth int, is_materialized 
 
 -- Whatever depends on something that the switch replaces, as pg_depend names it.
 CREATE TEMP TABLE dependent (catalog regclass, id oid, part int);
+
+-- The dependents that --before drops; see user_sql.sql.  One with no id is not excused now.
+CREATE TEMP TABLE excused (address jsonb, catalog regclass, id oid);
+
+-- The indexes of outgoing columns that stay, by the names that their originals had; see spare_index.sql.
+CREATE TEMP TABLE spare_index (schema_id oid, original name, name name);
 
 -- The dependents that a file of objects/ sees to.  The others are refused.
 CREATE TEMP TABLE claimed (catalog regclass, id oid);
@@ -89,6 +162,7 @@ CREATE TEMP TABLE rehearsal (
     original text,
     is_inherited boolean,
     rewritten text,
+    rewritten_trial text,
     refusal text,
     compares_order boolean,
     -- It puts a key into JSON or XML.
@@ -111,7 +185,8 @@ CREATE TYPE pg_temp.topic AS ENUM (
     'links',
     'objects',
     'search path',
-    'replication'
+    'replication',
+    'old code'
 );
 
 CREATE TEMP TABLE warning (topic pg_temp.topic, message text);
@@ -119,12 +194,14 @@ CREATE TEMP TABLE warning (topic pg_temp.topic, message text);
 -- The parts of the transactions that run with the tables locked, in their order.
 CREATE TYPE pg_temp.phase AS ENUM (
     -- All of them begin by removing what is ours and no longer needed.
+    'drop_our_views',
     'drop_our_triggers',
     'drop_our_functions',
+    'drop_our_tables',
     'drop_our_checks',
     'drop_our_indexes',
     'drop_our_columns',
-    -- prepare
+    -- prepare, and the second half of a revert or of a reversible switch
     'lift_domain_check',
     'add_shadows',
     'restore_domain_check',
@@ -132,19 +209,20 @@ CREATE TYPE pg_temp.phase AS ENUM (
     'add_functions',
     'add_triggers',
     'add_not_null_checks',
-    -- switch: let go of the old columns
+    'add_our_views',
+    -- switch and revert: let go of the outgoing columns
     'detach_objects',
     'drop_views',
     'drop_foreign_keys',
     'drop_constraints',
     'drop_indexes',
-    -- switch: change the columns
-    'retire_old_key',
+    -- exchange the columns
+    'retire_columns',
     'replace_columns',
     'set_defaults',
     'set_not_null',
     'drop_not_null_checks',
-    -- switch: take hold of the new ones
+    -- take hold of the incoming ones
     'place_indexes',
     'create_partitioned_indexes',
     'attach_indexes',
@@ -224,12 +302,12 @@ AS $$
     INSERT INTO warning VALUES (topic, message);
 $$;
 
--- Every name that we add to the database has this beginning, but that of the
--- trigger that must fire last.
+-- Every name that we add to the database has this beginning, but those of the
+-- triggers that must fire first and last, and what a reversible switch shows to the user.
 CREATE FUNCTION pg_temp.is_ours(object_name name)
 RETURNS boolean
 IMMUTABLE
 LANGUAGE sql
 AS $$
-    SELECT starts_with(object_name, '_muid_') OR object_name = '~muid_migrate';
+    SELECT starts_with(object_name, '_muid_') OR object_name IN ('!muid_migrate', '~muid_migrate');
 $$;

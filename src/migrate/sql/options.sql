@@ -1,12 +1,11 @@
 -- options.sql: checks the options of "plan" and "prepare" against the table.
 
 -- Returns the column's name as the catalog has it.
-CREATE FUNCTION pg_temp.check_time_column(given_name text, zone text)
+CREATE FUNCTION pg_temp.check_time_column(root regclass, given_name text, zone text)
 RETURNS name
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    root CONSTANT regclass := (SELECT job.root FROM job);
     time_column pg_attribute;
     time_type regtype;
 BEGIN
@@ -66,13 +65,13 @@ END;
 $$;
 
 -- A key that refers to another changes with that one, and cannot change alone.
-CREATE FUNCTION pg_temp.check_key_is_own()
+CREATE FUNCTION pg_temp.check_key_is_own(key job_key)
 RETURNS void
 LANGUAGE sql
 AS $$
     WITH RECURSIVE
         ancestor(relation, name) AS (
-            SELECT job.root, job.key FROM job
+            SELECT key.root, key.name
             UNION
             SELECT l.parent, l.parent_column
             FROM
@@ -81,21 +80,33 @@ AS $$
         )
     SELECT
         pg_temp.fail(
-            format('the key of %s is a foreign key, which leads to %s', job.root, a.relation),
-            format('Migrate %s instead; that changes the key of %s too.', a.relation, job.root)
+            format('the key of %s is a foreign key, which leads to %s', key.root, a.relation),
+            format('Migrate %s instead; that changes the key of %s too.', a.relation, key.root)
         )
     FROM
-        job
-        CROSS JOIN ancestor AS a
+        ancestor AS a
         JOIN pg_constraint AS k ON k.conrelid = a.relation AND k.contype = 'p' AND cardinality(k.conkey) = 1
         JOIN pg_attribute AS c ON c.attrelid = k.conrelid AND c.attnum = k.conkey[1] AND c.attname = a.name
     WHERE
-        a.relation <> job.root
+        a.relation <> key.root
         AND NOT EXISTS (SELECT FROM link AS l WHERE l.child = a.relation AND l.child_column = a.name)
     ORDER BY a.relation::text;
 $$;
 
+-- The key of the first, second or a later --table.
+CREATE FUNCTION pg_temp.named_key(place int)
+RETURNS job_key
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT k
+    FROM
+        job
+        JOIN job_key AS k ON k.root = job.named_tables[place];
+$$;
+
 CREATE FUNCTION pg_temp.set_options(
+    key job_key,
     time_column text,
     zone text,
     fallback_time timestamptz,
@@ -106,12 +117,11 @@ RETURNS void
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    opened CONSTANT job := (SELECT job FROM job);
-    key_type CONSTANT regtype := (SELECT k.atttypid FROM key_attribute AS k);
-    given jsonb;
+    key_type CONSTANT regtype := (SELECT a.atttypid FROM key_attribute AS a WHERE a.number = key.number);
+    stored CONSTANT jsonb := key.options;
 BEGIN
-    PERFORM pg_temp.check_key_is_own();
-    IF opened.key_family IS NULL THEN
+    PERFORM pg_temp.check_key_is_own(key);
+    IF key.family IS NULL THEN
         PERFORM
             pg_temp.fail(
                 format('cannot migrate a key of type %s', key_type),
@@ -119,14 +129,14 @@ BEGIN
             );
     END IF;
     IF time_column IS NOT NULL THEN
-        time_column := pg_temp.check_time_column(time_column, zone);
+        time_column := pg_temp.check_time_column(key.root, time_column, zone);
     END IF;
     IF fallback_time NOT BETWEEN 'epoch' AND now() THEN
         PERFORM
             pg_temp.fail(format('--fallback-time must be from 1970 to the present, not %s', fallback_time));
     END IF;
 
-    given := jsonb_strip_nulls(
+    key.options := jsonb_strip_nulls(
         jsonb_build_object(
             'time',
             time_column,
@@ -140,23 +150,45 @@ BEGIN
             epoch
         )
     );
-    UPDATE job SET options = given;
-    IF kind IS NOT NULL AND pg_temp.import_expression() IS NULL THEN
+    UPDATE job_key AS k SET options = key.options WHERE k.number = key.number;
+    IF kind IS NOT NULL AND pg_temp.import_expression(key) IS NULL THEN
         PERFORM pg_temp.fail(format('--from %s cannot read a key of type %s', kind, key_type));
     END IF;
-    IF opened.options <> given THEN
+    IF stored <> key.options THEN
         PERFORM
             pg_temp.fail(
                 format(
                     'this migration was begun with %s',
                     (
                         SELECT string_agg(format('--%s %s', o.key, o.value), ' ')
-                        FROM jsonb_each_text(opened.options) AS o
+                        FROM jsonb_each_text(stored) AS o
                     )
                 ),
                 'Give the same options, or run "abort" first.'
             );
     END IF;
-    PERFORM pg_temp.choose_slots();
 END;
+$$;
+
+-- Follows set_options() for each key, and declare_link() for each link.
+CREATE FUNCTION pg_temp.accept_options()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT
+        pg_temp.fail(
+            format('this migration also changes the key of %s', k.root),
+            'Give each of its tables, or run "abort" first.'
+        )
+    FROM
+        job
+        CROSS JOIN job_key AS k
+    WHERE k.root <> ALL (job.named_tables);
+
+    SELECT pg_temp.replace_stored_links();
+    UPDATE job_key AS k SET has_pairs = true WHERE k.number IN (SELECT d.key_number FROM declared_link AS d);
+    DELETE FROM excused;
+    SELECT pg_temp.discover();
+    SELECT pg_temp.choose_slots(k) FROM job_key AS k;
+    SELECT pg_temp.create_session_converts();
 $$;

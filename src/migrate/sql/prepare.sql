@@ -3,7 +3,7 @@
 -- Each step comes from what shadows.sql finds missing or stale.  So a second run
 -- carries on, and brings the job up to date with the user's DDL.
 
--- Every transaction but the last begins with this.
+-- A condition of --where that only the database has must outlast an exchange of the columns.
 CREATE FUNCTION pg_temp.remove_sync_steps()
 RETURNS void
 LANGUAGE sql
@@ -26,7 +26,14 @@ AS $$
             'all',
             'DROP FUNCTION ' || string_agg(f.function_id::text, E',\n    ' ORDER BY f.proname)
         )
-    FROM our_function AS f;
+    FROM our_function AS f
+    WHERE
+        NOT pg_temp.keeps_outgoing_columns()
+        OR NOT EXISTS (
+            SELECT
+            FROM declared_link AS d
+            WHERE NOT d.is_given AND to_regproc(pg_temp.stored_condition(d)) = f.function_id::oid
+        );
 $$;
 
 CREATE FUNCTION pg_temp.remove_stale_steps()
@@ -52,8 +59,8 @@ AS $$
     FROM stale_column AS s;
 $$;
 
--- Our sequences belong to the key's shadow, so that they go with it.
-CREATE FUNCTION pg_temp.add_sequence(suffix text, bounds text)
+-- Our sequences belong to the key's muid column, so that "abort" drops them with it.
+CREATE FUNCTION pg_temp.add_sequence(key job_key, suffix text, bounds text)
 RETURNS void
 LANGUAGE sql
 AS $$
@@ -63,13 +70,9 @@ AS $$
             0,
             created.name,
             format('CREATE SEQUENCE %s %s', created.name, bounds),
-            format('REVOKE ALL ON SEQUENCE %s FROM ', created.name) || (
-                SELECT string_agg(pg_temp.grantee_name(g.id), ', ')
-                FROM pg_temp.default_grantees('S') AS g (id)
-                WHERE g.id = 0 OR pg_get_userbyid(g.id) <> current_user
-            ),
+            pg_temp.revoke_default_privileges('SEQUENCE ' || created.name, 'S'),
             format('ALTER SEQUENCE %s OWNER TO %s', created.name, t.relowner::regrole),
-            format('ALTER SEQUENCE %s OWNED BY %s.%I', created.name, job.root, k.shadow),
+            format('ALTER SEQUENCE %s OWNED BY %s.%I', created.name, key.root, key.new_column),
             CASE
                 WHEN suffix = '_secret' THEN format(
                     'SELECT FROM setval(%L, uuid_hash_extended(gen_random_uuid(), 0))',
@@ -78,11 +81,38 @@ AS $$
             END
         )
     FROM
-        job
-        JOIN pg_class AS t ON t.oid = job.root
-        JOIN changed_column AS k ON k.is_key
-        CROSS JOIN LATERAL concat(job.qualified_prefix, suffix) AS created (name)
-    WHERE k.shadow_attnum IS NULL OR to_regclass(created.name) IS NULL;
+        pg_class AS t
+        CROSS JOIN concat(key.qualified_prefix, suffix) AS created (name)
+    WHERE
+        t.oid = key.root
+        AND ((pg_temp.column_of(key)).shadow_attnum IS NULL OR to_regclass(created.name) IS NULL);
+$$;
+
+-- The secret is a sequence's value, since anyone can read a comment or a function.
+CREATE FUNCTION pg_temp.add_sequences(key job_key)
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    slots CONSTANT text := format('MINVALUE 0 MAXVALUE %s CYCLE', pg_temp.slots_per_instant() - 1);
+BEGIN
+    PERFORM pg_temp.add_sequence(key, '', slots);
+    PERFORM pg_temp.add_sequence(key, '_writers', slots) WHERE key.slot_source = 'counter';
+    PERFORM pg_temp.add_sequence(key, '_secret', 'MINVALUE -9223372036854775808') WHERE key.has_secret;
+END;
+$$;
+
+CREATE FUNCTION pg_temp.drop_id_sequences()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT pg_temp.add_step('drop_our_columns', 0, s.name, 'DROP SEQUENCE ' || s.name)
+    FROM
+        job_key AS k
+        CROSS JOIN LATERAL unnest(
+            ARRAY[k.qualified_prefix || '_secret', k.qualified_prefix || '_writers']
+        ) AS s (name)
+    WHERE to_regclass(s.name) IS NOT NULL;
 $$;
 
 CREATE FUNCTION pg_temp.add_not_null_check_steps()
@@ -105,14 +135,10 @@ AS $$
     WHERE n.is_valid IS NULL;
 $$;
 
--- The transaction with which "prepare" begins.
-CREATE FUNCTION pg_temp.add_shadow_steps()
+CREATE FUNCTION pg_temp.add_muid_columns()
 RETURNS void
 LANGUAGE sql
 AS $$
-    SELECT pg_temp.remove_sync_steps();
-    SELECT pg_temp.remove_stale_steps();
-
     -- PostgreSQL rewrites a table to add a column of a domain that has a check, as
     -- in the SQL edition.  No other transaction sees the check gone.
     SELECT
@@ -149,7 +175,7 @@ AS $$
                     'ALTER TABLE %s ADD %I %s',
                     c.relation,
                     c.shadow,
-                    job.muid_type
+                    c.new_type
                 )
             END,
             CASE
@@ -157,52 +183,38 @@ AS $$
                     'ALTER TABLE %s ALTER %I SET DEFAULT %s',
                     c.relation,
                     c.shadow,
-                    (SELECT pg_temp.stand_in())
+                    pg_temp.as_value(c, (SELECT pg_temp.stand_in()))
                 )
             END,
-            format('COMMENT ON COLUMN %s.%I IS %L', c.relation, c.shadow, pg_temp.shadow_comment(job.prefix))
+            format('COMMENT ON COLUMN %s.%I IS %L', c.relation, c.shadow, pg_temp.shadow_comment())
         )
-    FROM
-        job
-        CROSS JOIN changed_column AS c;
+    FROM changed_column AS c;
+$$;
 
-    -- The secret is a sequence's value, since anyone can read a comment or a function.
-    SELECT
-        pg_temp.add_sequence('', counter.bounds),
-        CASE
-            WHEN job.slot_source = 'counter' THEN pg_temp.add_sequence('_writers', counter.bounds)
-        END,
-        CASE
-            WHEN job.has_secret THEN pg_temp.add_sequence('_secret', 'MINVALUE -9223372036854775808')
-        END
-    FROM
-        job
-        CROSS JOIN format('MINVALUE 0 MAXVALUE %s CYCLE', pg_temp.slots_per_instant() - 1) AS counter (
-            bounds
-        );
-
-    SELECT pg_temp.add_sync_steps();
-    SELECT pg_temp.add_not_null_check_steps();
-
-    SELECT
-        pg_temp.add_step(
-            'save_state',
-            0,
-            'state',
-            pg_temp.state_statement(
-                jsonb_build_object(
-                    'options',
-                    job.options,
-                    'slot_source',
-                    job.slot_source,
-                    'has_secret',
-                    job.has_secret,
-                    'sync_digest',
-                    pg_temp.sync_digest()
-                )
-            )
-        )
-    FROM job;
+-- The transaction with which "prepare" begins, and the second half of those in reversible.sql.
+CREATE FUNCTION pg_temp.add_shadow_steps()
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    facts jsonb := jsonb_build_object('sync_digest', pg_temp.sync_digest(), 'check', NULL);
+BEGIN
+    PERFORM pg_temp.remove_sync_steps();
+    PERFORM pg_temp.remove_stale_steps();
+    PERFORM pg_temp.add_sequences(k) FROM job_key AS k;
+    PERFORM pg_temp.add_lookup_steps();
+    PERFORM pg_temp.add_not_null_check_steps();
+    IF pg_temp.has_both_keys() THEN
+        PERFORM pg_temp.add_both_keys_steps();
+        PERFORM pg_temp.add_old_views();
+        facts := facts || jsonb_build_object('made_schema', to_regnamespace('muid_before') IS NULL);
+    ELSE
+        PERFORM pg_temp.add_muid_columns();
+        PERFORM pg_temp.add_sync_steps();
+        facts := facts || jsonb_build_object('stage', 'preparing', 'excused', pg_temp.excuse_facts());
+    END IF;
+    PERFORM pg_temp.add_steps('save_state', 0, 'state', pg_temp.state_statements(facts));
+END;
 $$;
 
 -- Before the backfill: the indexes that a kill left invalid, or whose originals are gone.
@@ -228,8 +240,7 @@ AS $$
     ORDER BY 1;
 $$;
 
--- After the backfill, one by one.  None blocks a writer.  ANALYZE is so that
--- queries are planned well from the moment of the switch.
+-- After the backfill, one by one.  None blocks a writer.
 CREATE FUNCTION pg_temp.build_statements()
 RETURNS SETOF text
 LANGUAGE sql
@@ -249,15 +260,18 @@ AS $$
         ORDER BY 1
     )
     UNION ALL
-    SELECT pg_temp.validate_check_statements()
-    UNION ALL
-    (
-        SELECT
-            format('ANALYZE %s (%s)', c.relation, string_agg(quote_ident(c.shadow), ', ' ORDER BY c.attnum))
-        FROM changed_column AS c
-        GROUP BY c.relation
-        ORDER BY min(c.ordinal)
-    );
+    SELECT pg_temp.validate_check_statements();
+$$;
+
+-- So that queries are planned well from the moment of the switch.
+CREATE FUNCTION pg_temp.analyze_statements()
+RETURNS SETOF text
+LANGUAGE sql
+AS $$
+    SELECT format('ANALYZE %s (%s)', c.relation, string_agg(quote_ident(c.shadow), ', ' ORDER BY c.attnum))
+    FROM changed_column AS c
+    GROUP BY c.relation
+    ORDER BY min(c.ordinal);
 $$;
 
 -- Dropping a shadow drops its checks and sequences.
@@ -266,6 +280,7 @@ RETURNS void
 LANGUAGE sql
 AS $$
     SELECT pg_temp.remove_sync_steps();
+    SELECT pg_temp.drop_pair_tables();
     SELECT pg_temp.add_step('drop_our_indexes', 0, o.relname, format('DROP INDEX %s', o.index_id))
     FROM our_index AS o;
     SELECT

@@ -12,18 +12,29 @@ AS $$
     SELECT job.stage = 'preparing' AND NOT job.state ? 'sync_digest' FROM job;
 $$;
 
-CREATE FUNCTION pg_temp.slot_source_of_1_1()
+CREATE FUNCTION pg_temp.stage_of_1_1(state jsonb)
+RETURNS text
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        CASE
+            WHEN state ? 'remaining' THEN 'switched'
+            ELSE 'preparing'
+        END;
+$$;
+
+CREATE FUNCTION pg_temp.slot_source_of_1_1(key job_key)
 RETURNS text
 STABLE
 LANGUAGE sql
 AS $$
     SELECT
         CASE
-            WHEN job.key_family = 'bigint'
-            AND pg_get_serial_sequence(job.root::text, job.key) IS NOT NULL THEN 'key'
+            WHEN key.family = 'bigint'
+            AND pg_get_serial_sequence(key.root::text, key.name) IS NOT NULL THEN 'key'
             ELSE 'counter'
-        END
-    FROM job;
+        END;
 $$;
 
 -- 1.1 overlooked the NOT NULL of a domain.  "switch" adds the checks for those itself.

@@ -42,7 +42,8 @@ LANGUAGE sql
 AS $$
     DELETE FROM refusal;
     DELETE FROM claimed;
-    SELECT pg_temp.review_ids();
+    SELECT pg_temp.review_ids(k) FROM job_key AS k WHERE NOT pg_temp.has_both_keys();
+    SELECT pg_temp.review_links();
     SELECT pg_temp.review_definitions();
     SELECT pg_temp.review_tables();
     SELECT pg_temp.review_shadows();
@@ -56,20 +57,64 @@ AS $$
     SELECT pg_temp.review_publications();
     SELECT pg_temp.review_functions();
     SELECT pg_temp.refuse_unclaimed();
+    SELECT pg_temp.review_both_keys() FROM job WHERE job.is_reversible;
+    SELECT pg_temp.review_revert() WHERE pg_temp.has_both_keys();
+    SELECT
+        pg_temp.stop_if_refused(
+            CASE
+                WHEN pg_temp.has_both_keys() THEN 'revert'
+                ELSE 'migrate'
+            END
+        );
+$$;
 
+CREATE FUNCTION pg_temp.stop_if_refused(verb text)
+RETURNS void
+LANGUAGE sql
+AS $$
     SELECT
         pg_temp.fail(
             format(
-                E'cannot migrate %s:\n  %s',
-                job.root,
+                E'cannot %s %s:\n  %s',
+                verb,
+                job.name,
                 string_agg(DISTINCT r.message, E'\n  ' ORDER BY r.message)
             ),
-            'Change or drop these first; after the switch, create again what you need.'
+            'Change or drop these first, or in a file for --before; one for --after can create again what you need.'
         )
     FROM
         job
         CROSS JOIN refusal AS r
-    GROUP BY job.root;
+    GROUP BY job.name;
+$$;
+
+-- Refuses what can be refused before any work.  With --before, most must wait for the lock.
+CREATE FUNCTION pg_temp.review_before_locking()
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    opened CONSTANT job := (SELECT job FROM job);
+BEGIN
+    IF opened.before_sql IS NULL AND EXISTS (SELECT FROM excused) THEN
+        DELETE FROM excused;
+        PERFORM pg_temp.discover();
+    END IF;
+
+    IF opened.command = 'finish' THEN
+        PERFORM pg_temp.review_finish() WHERE opened.before_sql IS NULL;
+
+        -- An orphan's parent may have come since the last check.
+        PERFORM pg_temp.begin_check()
+        WHERE pg_temp.is_checked() AND EXISTS (SELECT FROM declared_link AS d WHERE d.nulls_orphans);
+    ELSEIF opened.before_sql IS NULL AND opened.stage <> 'new' THEN
+        PERFORM pg_temp.review();
+    ELSE
+        PERFORM pg_temp.review_definitions();
+    END IF;
+    PERFORM pg_temp.need_prepared() WHERE opened.command = 'switch';
+    PERFORM pg_temp.need_triggers();
+END;
 $$;
 
 -- The SQL edition compares ids with the operators of text, which every path finds.
@@ -161,13 +206,21 @@ AS $$
         ) > 0;
 $$;
 
--- What the application must mind.  It needs a review first.
+CREATE FUNCTION pg_temp.listed_warnings()
+RETURNS SETOF text
+LANGUAGE sql
+AS $$
+    SELECT w.message FROM warning AS w GROUP BY w.topic, w.message ORDER BY w.topic, w.message;
+$$;
+
+-- What changes for the application.  It needs a review first.
 CREATE FUNCTION pg_temp.warnings()
 RETURNS SETOF text
 LANGUAGE sql
 AS $$
     DELETE FROM warning;
-    SELECT pg_temp.warn_of_ids();
+    SELECT pg_temp.warn_of_ids(k) FROM job_key AS k;
+    SELECT pg_temp.warn_of_links();
     SELECT pg_temp.warn_of_definitions();
     SELECT pg_temp.warn_of_whole_rows();
     SELECT pg_temp.warn_of_columns();
@@ -176,6 +229,5 @@ AS $$
     SELECT pg_temp.warn_of_triggers();
     SELECT pg_temp.warn_of_publications();
     SELECT pg_temp.warn_of_functions();
-
-    SELECT w.message FROM warning AS w GROUP BY w.topic, w.message ORDER BY w.topic, w.message;
+    SELECT pg_temp.listed_warnings();
 $$;

@@ -9,6 +9,8 @@
 -- is compared, as in (o.customer_id)::text = (c.id)::text, which would go on to
 -- cast the muids.  We remove a cast only if it is of a bare column, is an operand
 -- of =, <>, IS DISTINCT FROM or IN, and the parser says that the column is a key.
+--
+-- A revert is tried in the same way.  It also takes the schema off muid's operators.
 
 -- What to run in place of a definition's text.
 CREATE FUNCTION pg_temp.rewritten(wanted_catalog regclass, wanted_id oid, wanted_text text)
@@ -53,6 +55,29 @@ BEGIN
             is_inherited
         );
 END;
+$$;
+
+-- muid's operators, min() and max() are printed with its schema, which has none for the old type.
+CREATE FUNCTION pg_temp.without_muid_schema(definition_text text)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT string_agg(coalesce(m.parts[2], m.parts[3], m.parts[1]), '' ORDER BY m.ordinal)
+    FROM
+        job
+        CROSS JOIN LATERAL regexp_matches(
+            definition_text,
+            '(' || concat_ws(
+                '|',
+                '''(?:[^'']|'''')*''',
+                format('OPERATOR[(]%s[.]([<=>]+)[)]', pg_temp.regex_quoted(job.muid_schema)),
+                format('%s[.]((?:min|max)[(])', pg_temp.regex_quoted(job.muid_schema)),
+                '(?:"[^"]*"|[\w$.])+',
+                '.'
+            ) || ')',
+            'g'
+        ) WITH ORDINALITY AS m (parts, ordinal);
 $$;
 
 -- Splits a definition into pieces, and numbers the casts that might be removed.
@@ -195,9 +220,29 @@ BEGIN
 END;
 $$;
 
+-- To tell keys apart, each has a type of its own, and so have the text columns.
+CREATE FUNCTION pg_temp.trial_type(changed changed_column, tells_keys_apart boolean)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        concat(
+            'new_key',
+            CASE
+                WHEN NOT tells_keys_apart THEN ''
+                WHEN changed.form = 'text' THEN '_as_text'
+                ELSE (SELECT '_' || min(h.key_number) FROM holding AS h WHERE h.ordinal = changed.ordinal)
+            END,
+            CASE
+                WHEN changed.form = 'array' THEN '[]'
+            END
+        );
+$$;
+
 -- Copies the changed tables that a trial may read, and returns them.  A copy has
 -- the primary key, on which GROUP BY may rely.
-CREATE FUNCTION pg_temp.copy_tables()
+CREATE FUNCTION pg_temp.copy_tables(tells_keys_apart boolean)
 RETURNS regclass[]
 LANGUAGE plpgsql
 AS $$
@@ -207,13 +252,18 @@ DECLARE
 BEGIN
     FOR item IN SELECT
         i.relation,
-        string_agg(format('ALTER %I TYPE new_key USING NULL', i.name), ', ') AS changes,
+        string_agg(
+            format('ALTER %I TYPE %s USING NULL', i.name, pg_temp.trial_type(changed, tells_keys_apart)),
+            ', '
+        ) AS changes,
         (
             SELECT ', ADD ' || pg_get_constraintdef(c.oid)
             FROM pg_constraint AS c
             WHERE c.conrelid = i.relation AND c.contype = 'p'
         ) AS key
-    FROM column_instance AS i
+    FROM
+        column_instance AS i
+        JOIN changed_column AS changed ON changed.ordinal = i.ordinal
     WHERE EXISTS (SELECT FROM definition AS d WHERE strpos(d.trial, i.relation::text) > 0)
     GROUP BY i.relation LOOP
         EXECUTE format('CREATE TEMP TABLE copy_%s (LIKE %s)', item.relation::oid, item.relation);
@@ -279,6 +329,9 @@ EXCEPTION
     WHEN SQLSTATE 'MUID0' THEN
         RETURN 'casts the key';
     WHEN syntax_error_or_access_rule_violation OR data_exception OR feature_not_supported THEN
+        IF SQLSTATE = '42883' AND SQLERRM ~ 'new_key_\w+.* new_key_\w+' THEN
+            RETURN 'compares keys of two types';
+        END IF;
         RETURN 'depends on the old type of the key: ' || replace(SQLERRM, 'new_key', 'muid');
 END;
 $$;
@@ -504,7 +557,7 @@ RETURNS rehearsal
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    query CONSTANT text := pg_temp.on_copies(tried.trial, copied);
+    query text;
     outcome rehearsal;
     removed bigint[];
     tree text;
@@ -514,12 +567,20 @@ BEGIN
     outcome.id := tried.id;
     outcome.original := tried.original;
     outcome.is_inherited := tried.is_inherited;
+    IF pg_temp.has_both_keys() THEN
+        tried.original := pg_temp.without_muid_schema(tried.original);
+        tried.trial := pg_temp.without_muid_schema(tried.trial);
+    END IF;
+    outcome.rewritten := tried.original;
+    outcome.rewritten_trial := tried.trial;
+    query := pg_temp.on_copies(tried.trial, copied);
     outcome.refusal := pg_temp.try_view(view_name, query);
 
     -- The casts go by their numbers, so the text must have the same ones as its trial.
     IF outcome.refusal IS NOT NULL AND pg_temp.count_casts(query) = pg_temp.count_casts(tried.original) THEN
         removed := pg_temp.casts_of_keys(query);
         outcome.rewritten := pg_temp.without_casts(tried.original, removed);
+        outcome.rewritten_trial := pg_temp.without_casts(tried.trial, removed);
         outcome.refusal := pg_temp.try_view(view_name, pg_temp.without_casts(query, removed));
     END IF;
 
@@ -575,7 +636,7 @@ DECLARE
     copied regclass[];
 BEGIN
     PERFORM pg_temp.create_new_key_type();
-    copied := pg_temp.copy_tables();
+    copied := pg_temp.copy_tables(false);
     FOR tried IN SELECT * FROM definition AS d ORDER BY d.depth NULLS LAST, d.id LOOP
         IF tried.depth IS NULL THEN
             outcome := pg_temp.rehearse_one(tried, 'trial_' || cardinality(outcomes), copied);
@@ -595,6 +656,51 @@ EXCEPTION WHEN SQLSTATE 'MUID0' THEN
 END;
 $$;
 
+-- Old keys of two tables can be equal, but their muids never are.  So each definition is
+-- tried once more, with a type for each key.  To put two keys into one column does no harm.
+CREATE FUNCTION pg_temp.refuse_mixed_keys(outcomes rehearsal[])
+RETURNS rehearsal[]
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    type_names CONSTANT text[] := ARRAY(
+        SELECT DISTINCT rtrim(pg_temp.trial_type(c, true), '[]') FROM changed_column AS c
+    );
+    copied regclass[];
+    outcome rehearsal;
+    is_view boolean;
+    view_name text;
+    failure text;
+BEGIN
+    IF cardinality(type_names) = 1 THEN
+        RETURN outcomes;
+    END IF;
+    PERFORM pg_temp.run(format('CREATE TYPE pg_temp.%I AS ENUM ()', t.name))
+    FROM unnest(type_names) AS t (name);
+    copied := pg_temp.copy_tables(true);
+    FOR place IN 1..cardinality(outcomes) LOOP
+        outcome := outcomes[place];
+        CONTINUE WHEN outcome.refusal IS NOT NULL;
+        is_view := outcome.catalog = 'pg_class'::regclass
+        AND outcome.id IN (SELECT v.relation FROM dependent_view AS v);
+        view_name := CASE
+            WHEN is_view THEN 'copy_' || outcome.id
+            ELSE 'trial_' || place
+        END;
+        failure := pg_temp.try_view(view_name, pg_temp.on_copies(outcome.rewritten_trial, copied));
+        IF failure IS NULL AND is_view THEN
+            copied := copied || outcome.id::regclass;
+        ELSEIF failure = 'compares keys of two types' THEN
+            outcome.refusal := 'compares the keys of two tables, or a key with a column that --where makes text';
+            outcomes[place] := outcome;
+        END IF;
+    END LOOP;
+    RAISE EXCEPTION USING ERRCODE = 'MUID0';
+EXCEPTION WHEN SQLSTATE 'MUID0' THEN
+    RETURN outcomes;
+END;
+$$;
+
 -- Fills the table "rehearsal".  With the tables locked, that is work only if DDL has come between.
 CREATE FUNCTION pg_temp.rehearse()
 RETURNS void
@@ -605,8 +711,15 @@ DECLARE
         concat(
             (SELECT string_agg(d::text, '' ORDER BY d::text) FROM definition AS d),
             (
-                SELECT string_agg(format('%s.%I', i.relation, i.name), ' ' ORDER BY i.relation, i.name)
-                FROM column_instance AS i
+                SELECT
+                    string_agg(
+                        format('%s.%I %s', i.relation, i.name, c.new_type),
+                        ' '
+                        ORDER BY i.relation, i.name
+                    )
+                FROM
+                    column_instance AS i
+                    JOIN changed_column AS c ON c.ordinal = i.ordinal
             )
         )
     );
@@ -616,7 +729,7 @@ BEGIN
         RETURN;
     END IF;
     IF EXISTS (SELECT FROM definition) THEN
-        outcomes := pg_temp.rehearse_all();
+        outcomes := pg_temp.refuse_mixed_keys(pg_temp.rehearse_all());
     END IF;
     DELETE FROM rehearsal;
     INSERT INTO rehearsal SELECT * FROM unnest(outcomes);
@@ -624,11 +737,15 @@ BEGIN
 END;
 $$;
 
--- The columns of tables and views that become muids.
+-- The columns of tables and views that get another type.  Text that holds keys stays text.
 CREATE TEMP VIEW retyped_column AS
-    SELECT i.relation, i.attnum FROM column_instance AS i
+    SELECT i.relation, i.attnum, c.form
+    FROM
+        column_instance AS i
+        JOIN changed_column AS c ON c.ordinal = i.ordinal
+    WHERE c.form <> 'text' OR c.family <> 'text'
     UNION ALL
-    SELECT v.relation, unnest(r.key_attnums)
+    SELECT v.relation, unnest(r.key_attnums), NULL
     FROM
         dependent_view AS v
         JOIN rehearsal AS r ON r.catalog = 'pg_class'::regclass AND r.id = v.relation;

@@ -55,34 +55,57 @@ RETURNS TABLE (list text, total bigint)
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    root CONSTANT regclass := (SELECT job.root FROM job);
     old_value CONSTANT text := format('child.%I', unit.name);
+    -- A text column may hold other keys too, but they are alike in this.
+    key CONSTANT job_key := (
+        SELECT h.key FROM held_key AS h WHERE h.ordinal = unit.ordinal ORDER BY h.place LIMIT 1
+    );
     conditions text[] := ARRAY[old_value || ' IS NOT NULL'];
     flaw text;
 BEGIN
     IF is_filled THEN
-        conditions := conditions || pg_temp.is_pending(unit.name, unit.shadow);
+        conditions := conditions || pg_temp.is_pending(unit.changed);
     END IF;
-    IF NOT unit.is_key THEN
-        conditions := conditions || format(
-            'NOT EXISTS (SELECT FROM %s AS parent WHERE %s)',
-            root,
-            pg_temp.is_parent_of(old_value)
-        );
-    END IF;
-    IF unit.is_key OR pg_temp.is_import() THEN
-        flaw := format('(%s).flaw', pg_temp.converted(old_value));
-        conditions := conditions || (flaw || ' IS NOT NULL');
+
+    -- A parent that has a flaw is listed itself, and not its children.
+    IF NOT unit.is_key AND NOT pg_temp.converts_links(key) THEN
+        conditions := conditions || pg_temp.has_orphan(unit.changed, old_value, 'exists', true);
+        flaw := pg_temp.describe_orphan(unit.changed, old_value);
     ELSE
-        flaw := format(
-            '%L || %s::text || %L',
-            format('%I is ', unit.name),
-            old_value,
-            format(', which is not a key of %s', root)
-        );
+        flaw := format('(%s).flaw', pg_temp.converted(key, old_value));
+        conditions := conditions || (flaw || ' IS NOT NULL');
+        IF NOT unit.is_key THEN
+            conditions := conditions || format(
+                'NOT EXISTS (SELECT FROM %s AS parent WHERE %s)',
+                key.root,
+                pg_temp.is_parent_of(key, old_value)
+            );
+        END IF;
     END IF;
     RETURN QUERY SELECT * FROM pg_temp.list_rows(unit.relation, array_to_string(conditions, ' AND '), flaw);
 END;
+$$;
+
+CREATE FUNCTION pg_temp.describe_orphan(changed changed_column, old_value text)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        format(
+            '%L || left(%s::text, 200) || %L',
+            format('%I is ', changed.name),
+            old_value,
+            format(
+                CASE
+                    WHEN changed.form = 'array' THEN ', which is not a plain list of keys of %s'
+                    ELSE ', which is not a key of %s'
+                END,
+                string_agg(DISTINCT (h.key).root::text, ' or ')
+            )
+        )
+    FROM held_key AS h
+    WHERE h.ordinal = changed.ordinal;
 $$;
 
 -- Rows of the root that get the same id.  Once its new index is built, there can be none.
@@ -91,6 +114,7 @@ RETURNS TABLE (list text, total bigint)
 LANGUAGE plpgsql
 AS $$
 DECLARE
+    key CONSTANT job_key := (SELECT k FROM job_key AS k WHERE k.root = unit.relation);
     new_id text := format('%I::text', unit.shadow);
     explanation text := quote_literal('collides with another row');
 BEGIN
@@ -106,12 +130,12 @@ BEGIN
         RETURN;
     END IF;
     IF NOT is_filled THEN
-        IF (SELECT job.slot_source FROM job) = 'counter' THEN
+        IF key.slot_source = 'counter' THEN
             RETURN;
         END IF;
-        new_id := format('(%s).id::text', pg_temp.converted(quote_ident(unit.name)));
+        new_id := format('(%s).id::text', pg_temp.converted(key, quote_ident(unit.name)));
     END IF;
-    IF is_filled OR pg_temp.is_import() THEN
+    IF is_filled OR key.options ? 'from' THEN
         explanation := format('%s || '' in the id '' || %s', explanation, new_id);
     END IF;
     RETURN QUERY SELECT *
@@ -135,14 +159,21 @@ RETURNS SETOF pg_temp.bad_rows
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    unit CONSTANT backfill_unit := (SELECT u FROM backfill_unit AS u WHERE u.unit_number = wanted_unit);
+    unit CONSTANT backfill_unit := pg_temp.numbered_unit(wanted_unit);
     hint text := 'Correct or delete them, and run this command again.';
     list text;
     total bigint;
 BEGIN
+    -- While both keys are in use, each value has a partner, whether it has a parent or not.
+    IF pg_temp.has_both_keys() THEN
+        RETURN;
+    END IF;
     SELECT f.list, f.total INTO list, total FROM pg_temp.flawed_rows(unit, is_filled) AS f;
     IF list IS NULL AND unit.is_key THEN
         SELECT c.list, c.total INTO list, total FROM pg_temp.colliding_rows(unit, is_filled) AS c;
+    END IF;
+    IF (unit.changed).is_declared THEN
+        hint := hint || ' For values that have no parent, you can run "prepare" with --orphans null after the --link.';
     END IF;
     IF list ~ ': the time is null(\n|$)' THEN
         hint := hint || CASE

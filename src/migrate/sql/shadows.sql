@@ -1,14 +1,5 @@
 -- shadows.sql: compares what we have added to the tables with what the job needs.
 
--- A shadow's comment says whose it is, even if DROP CASCADE has taken our trigger.
-CREATE FUNCTION pg_temp.shadow_comment(prefix text)
-RETURNS text
-IMMUTABLE
-LANGUAGE sql
-AS $$
-    SELECT 'filled by muid-migrate for ' || prefix;
-$$;
-
 CREATE TEMP VIEW marked_table AS
     SELECT t.relation FROM our_trigger AS t
     UNION
@@ -17,7 +8,7 @@ CREATE TEMP VIEW marked_table AS
     WHERE
         d.classoid = 'pg_class'::regclass
         AND d.objsubid > 0
-        AND d.description = (SELECT pg_temp.shadow_comment(job.prefix) FROM job);
+        AND d.description = (SELECT pg_temp.shadow_comment());
 
 -- The tables in which what has our names is this job's.  A partition that was
 -- detached has shadows and no mark, so an unmarked table counts unless another job has it.
@@ -40,12 +31,16 @@ CREATE TEMP VIEW our_table AS
                 d.objoid = i.top_table
                 AND d.classoid = 'pg_class'::regclass
                 AND starts_with(d.description, pg_temp.shadow_comment(''))
-                AND d.description <> pg_temp.shadow_comment(job.prefix)
+                AND d.description <> (SELECT pg_temp.shadow_comment())
         )
         AND NOT EXISTS (
             SELECT
             FROM pg_attribute AS a
-            WHERE a.attrelid = i.relation AND pg_temp.is_ours(a.attname) AND a.atttypid <> job.muid_type
+            WHERE
+                a.attrelid = i.relation
+                AND pg_temp.is_ours(a.attname)
+                AND a.atttypid <> job.muid_type
+                AND a.attname NOT IN (SELECT c.shadow FROM changed_column AS c WHERE c.form <> 'id')
         );
 
 CREATE TEMP VIEW our_column AS
@@ -53,7 +48,12 @@ CREATE TEMP VIEW our_column AS
     FROM pg_attribute AS a
     WHERE
         a.attrelid = ANY (ARRAY(SELECT t.relation::oid FROM our_table AS t))
-        AND pg_temp.is_ours(a.attname)
+        AND (
+            pg_temp.is_ours(a.attname)
+            OR col_description(a.attrelid, a.attnum) = (SELECT pg_temp.shadow_comment())
+            OR (a.attrelid, a.attnum) IN (SELECT c.relation, c.shadow_attnum FROM changed_column AS c)
+        )
+        AND a.attnum > 0
         AND a.attinhcount = 0;
 
 CREATE TEMP VIEW our_check AS
@@ -87,6 +87,13 @@ AS $$
         changed_table AS t
         JOIN pg_attribute AS a ON a.attrelid = t.oid
     WHERE pg_temp.is_ours(a.attname) AND t.oid NOT IN (SELECT o.relation FROM our_table AS o);
+
+    SELECT
+        pg_temp.refuse('pg_class', t.oid, 0, 'is part of another migration; finish or revert that one')
+    FROM
+        changed_table AS t
+        JOIN pg_trigger AS other ON other.tgrelid = t.oid AND other.tgname = '!muid_migrate'
+    WHERE other.oid NOT IN (SELECT own.oid FROM our_trigger AS own);
 
     -- SELECT * takes the shadows into a view, rule or policy that is created meanwhile.
     SELECT
@@ -146,31 +153,55 @@ BEGIN
 END;
 $$;
 
--- The indexes that the switch needs: a shadow of each of the user's, one for the
--- old key, and one for each column that finds its pending rows.
-CREATE TEMP VIEW needed_index (relation, name, is_unique, is_kept, definition) AS
-    SELECT i.indrelid::regclass, i.shadow, i.indisunique, true, pg_temp.index_definition(i, true)
+-- The indexes that the switch needs: a shadow of each of the user's, one for each
+-- old key, and one for each column that finds its pending rows.  A revert has no such rows.
+CREATE TEMP VIEW needed_index (relation, name, is_unique, purpose, definition) AS
+    SELECT i.indrelid::regclass, i.shadow, i.indisunique, 'shadow', pg_temp.index_definition(i, true)
     FROM dependent_index AS i
     WHERE i.relkind = 'i' AND NOT i.is_on_view
     UNION ALL
     SELECT
-        job.root,
-        job.prefix || '_old',
+        k.root,
+        k.prefix || '_old',
         true,
-        true,
-        concat(format('(%I)', job.key), ' TABLESPACE ' || quote_ident(i.spcname))
+        'old key',
+        concat(format('(%I)', k.old_column), ' TABLESPACE ' || quote_ident(i.spcname))
     FROM
-        job
-        JOIN dependent_index AS i ON i.indrelid = job.root AND i.indisprimary
+        job_key AS k
+        JOIN dependent_index AS i ON i.indrelid = k.root AND i.indisprimary
     UNION ALL
     SELECT
         i.relation,
-        '_muid_' || md5(format('%s.%I', i.relation, i.name)),
+        '_muid_' || md5(
+            concat(
+                format('%s.%I', i.relation, i.name),
+                CASE
+                    WHEN c.form <> 'id' THEN pg_temp.is_pending(c)
+                END
+            )
+        ),
         false,
-        false,
-        format('(%I) WHERE %s', i.shadow, pg_temp.is_pending(i.name, i.shadow))
-    FROM column_instance AS i
-    WHERE i.is_leaf;
+        'pending',
+        -- An array or a text can be too long for an index.
+        format(
+            '(%s) WHERE %s',
+            CASE
+                WHEN c.form = 'id' THEN quote_ident(i.shadow)
+                ELSE '(true)'
+            END,
+            pg_temp.is_pending(c)
+        )
+    FROM
+        job
+        CROSS JOIN column_instance AS i
+        JOIN changed_column AS c ON c.ordinal = i.ordinal
+    WHERE i.is_leaf AND job.stage <> 'both keys'
+    UNION ALL
+    SELECT i.indrelid::regclass, pg_temp.spare_name(i), i.indisunique, 'spare', pg_temp.spare_definition(i)
+    FROM
+        job
+        CROSS JOIN dependent_index AS i
+    WHERE job.is_reversible AND job.stage <> 'both keys' AND pg_temp.needs_spare(i);
 
 CREATE TEMP VIEW missing_index AS
     SELECT n.*
@@ -206,10 +237,11 @@ AS $$
                     SELECT
                         string_agg(
                             format(
-                                '%s %I %s %s',
+                                '%s %I %s %s %s',
                                 c.relation,
                                 c.name,
                                 c.attnum,
+                                c.is_declared,
                                 pg_temp.needs_not_null_check(c.ordinal)
                             ),
                             ' '
@@ -229,11 +261,39 @@ AS $$
                     FROM changed_table AS t
                     WHERE NOT t.relispartition
                 ),
+                (
+                    SELECT string_agg(pg_temp.link_facts(k.number)::text, ' ' ORDER BY k.number)
+                    FROM job_key AS k
+                ),
                 pg_temp.has_deferrable_link(),
+                job.stage = 'both keys',
                 job.muid_schema
             )
         )
     FROM job;
+$$;
+
+CREATE FUNCTION pg_temp.has_triggers()
+RETURNS boolean
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        NOT EXISTS (
+            SELECT i.relation
+            FROM
+                column_instance AS i
+                JOIN changed_column AS c ON c.ordinal = i.ordinal
+            -- review_revert() has more to say of a column that has no old one.
+            WHERE c.shadow_attnum IS NOT NULL OR NOT (SELECT pg_temp.has_both_keys())
+            EXCEPT
+            SELECT t.relation FROM our_trigger AS t WHERE t.tgname = '~muid_migrate'
+        )
+        AND NOT EXISTS (
+            SELECT
+            FROM our_trigger AS t
+            WHERE t.tgenabled <> 'A' AND t.tgname IN ('!muid_migrate', '~muid_migrate')
+        );
 $$;
 
 CREATE FUNCTION pg_temp.has_shadows_and_triggers()
@@ -242,12 +302,7 @@ STABLE
 LANGUAGE sql
 AS $$
     SELECT
-        NOT EXISTS (SELECT FROM changed_column AS c WHERE c.shadow_attnum IS NULL)
-        AND NOT EXISTS (
-            SELECT i.relation FROM column_instance AS i
-            EXCEPT
-            SELECT t.relation FROM our_trigger AS t WHERE t.tgname = '~muid_migrate' AND t.tgenabled = 'A'
-        );
+        NOT EXISTS (SELECT FROM changed_column AS c WHERE c.shadow_attnum IS NULL) AND pg_temp.has_triggers();
 $$;
 
 -- Whether the transaction of add_shadow_steps() would have nothing to do.
@@ -261,6 +316,10 @@ AS $$
         AND pg_temp.has_shadows_and_triggers()
         AND NOT EXISTS (SELECT FROM not_null_check AS n WHERE n.is_valid IS NULL)
         AND NOT EXISTS (SELECT FROM stale_check)
+        AND (
+            job.command NOT IN ('plan', 'prepare')
+            OR job.state -> 'excused' IS NOT DISTINCT FROM pg_temp.excuse_facts()
+        )
     FROM job;
 $$;
 
@@ -270,8 +329,14 @@ STABLE
 LANGUAGE plpgsql
 AS $$
 BEGIN
-    IF (SELECT job.stage FROM job) <> 'preparing' OR EXISTS (SELECT FROM missing_index) THEN
+    IF
+        (SELECT job.stage FROM job) NOT IN ('preparing', 'both keys')
+        OR EXISTS (SELECT FROM missing_index AS m WHERE m.purpose <> 'spare')
+    THEN
         RETURN false;
+    END IF;
+    IF pg_temp.has_both_keys() THEN
+        RETURN NOT EXISTS (SELECT FROM not_null_check AS n WHERE n.is_valid IS NOT true);
     END IF;
     IF pg_temp.was_prepared_by_1_1() THEN
         RETURN pg_temp.is_prepared_for_1_1();
@@ -281,15 +346,40 @@ BEGIN
 END;
 $$;
 
-CREATE FUNCTION pg_temp.need_prepared()
+CREATE FUNCTION pg_temp.fail_as_unprepared()
 RETURNS void
 LANGUAGE sql
 AS $$
     SELECT
-        pg_temp.fail(
-            format('%s is not ready for the switch', job.root),
-            'Run "prepare" to its end. After DDL on the tables, run it again.'
-        )
+        CASE
+            WHEN job.stage = 'both keys' THEN pg_temp.fail(
+                format(
+                    'the tables of %s have changed, or a trigger of muid-migrate on them is disabled',
+                    job.name
+                ),
+                'Run ENABLE ALWAYS TRIGGER for "!muid_migrate" and "~muid_migrate", and this command again.'
+            )
+            ELSE pg_temp.fail(
+                format('%s is not ready for the switch', job.name),
+                'Run "prepare" to its end, with any --before that the switch will have. After DDL on the tables, run it again.'
+            )
+        END
+    FROM job;
+$$;
+
+CREATE FUNCTION pg_temp.need_prepared()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT pg_temp.fail_as_unprepared() WHERE NOT pg_temp.is_prepared();
+$$;
+
+-- A check is of no use unless our triggers keep right what it has found right.
+CREATE FUNCTION pg_temp.need_triggers()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT pg_temp.fail_as_unprepared()
     FROM job
-    WHERE NOT pg_temp.is_prepared();
+    WHERE job.stage = 'new' OR NOT pg_temp.has_triggers();
 $$;

@@ -1,43 +1,56 @@
--- switch.sql: gathers the steps that put the shadows in the place of the old
--- columns.  None of them reads a table, and none has CASCADE.
+-- switch.sql: gathers the steps that put the shadows in the place of the columns that
+-- are in use, for "switch" and for "revert".  None of them reads a table, and none has CASCADE.
 
 CREATE FUNCTION pg_temp.switch_steps()
 RETURNS void
-LANGUAGE sql
+LANGUAGE plpgsql
 AS $$
-    SELECT pg_temp.remove_sync_steps();
-    SELECT pg_temp.remove_stale_steps();
+DECLARE
+    opened CONSTANT job := (SELECT job FROM job);
+    next_stage CONSTANT text := CASE
+        WHEN opened.stage = 'both keys' THEN 'preparing'
+        WHEN opened.is_reversible THEN 'both keys'
+        ELSE 'switched'
+    END;
+    facts jsonb;
+BEGIN
+    PERFORM pg_temp.drop_old_views();
+    PERFORM pg_temp.remove_sync_steps();
+    PERFORM pg_temp.remove_stale_steps();
+    IF next_stage = 'switched' THEN
+        PERFORM pg_temp.drop_pair_tables();
+        PERFORM pg_temp.drop_id_sequences();
+    END IF;
 
-    SELECT pg_temp.add_step('drop_our_indexes', 0, o.relname, format('DROP INDEX %s', o.index_id))
+    -- After a revert the foreign keys would choose our index of the old key, so that is built anew.
+    PERFORM pg_temp.add_step('drop_our_indexes', 0, o.relname, format('DROP INDEX %s', o.index_id))
     FROM our_index AS o
-    WHERE (o.relation, o.relname) NOT IN (SELECT n.relation, n.name FROM needed_index AS n WHERE n.is_kept);
+    WHERE
+        (o.relation, o.relname) NOT IN (
+            SELECT n.relation, n.name
+            FROM needed_index AS n
+            WHERE n.purpose <> 'pending' AND (n.purpose <> 'old key' OR next_stage <> 'preparing')
+        );
 
-    SELECT pg_temp.add_step('drop_our_columns', 0, s.name, 'DROP SEQUENCE ' || s.name)
-    FROM
-        job
-        CROSS JOIN LATERAL (
-            VALUES
-                (job.qualified_prefix || '_secret'),
-                (job.qualified_prefix || '_writers')
-        ) AS s (name)
-    WHERE to_regclass(s.name) IS NOT NULL;
+    PERFORM pg_temp.switch_columns();
+    PERFORM pg_temp.switch_constraints();
+    PERFORM pg_temp.switch_indexes();
+    PERFORM pg_temp.switch_views();
+    PERFORM pg_temp.switch_policies();
+    PERFORM pg_temp.replace_trigger(t) FROM dependent_trigger AS t;
+    PERFORM pg_temp.switch_statistics();
+    PERFORM pg_temp.switch_publications();
 
-    SELECT pg_temp.switch_columns();
-    SELECT pg_temp.switch_constraints();
-    SELECT pg_temp.switch_indexes();
-    SELECT pg_temp.switch_views();
-    SELECT pg_temp.switch_policies();
-    SELECT pg_temp.switch_triggers();
-    SELECT pg_temp.switch_statistics();
-    SELECT pg_temp.switch_publications();
-
-    SELECT
-        pg_temp.add_step(
-            'save_state',
-            0,
-            'state',
-            pg_temp.state_statement(jsonb_build_object('tasks', pg_temp.tasks_after_switch()))
-        )
-    FROM job
-    WHERE job.command <> 'plan';
+    IF opened.command <> 'plan' THEN
+        facts := jsonb_build_object(
+            'stage',
+            next_stage,
+            'tasks',
+            pg_temp.tasks_after_switch(),
+            'was_reversible',
+            next_stage <> 'switched'
+        ) || '{"sync_digest": null, "check": null, "excused": null, "made_schema": null}';
+        PERFORM pg_temp.add_steps('save_state', 0, 'state', pg_temp.state_statements(facts));
+    END IF;
+END;
 $$;

@@ -70,6 +70,21 @@ AS $$
     SELECT regexp_replace(literal, '[][\\^$.|?*+(){}]', '\\\&', 'g');
 $$;
 
+-- One argument of a command, for a POSIX shell.
+CREATE FUNCTION pg_temp.shell_quoted(argument text)
+RETURNS text
+IMMUTABLE
+STRICT
+LANGUAGE sql
+AS $$
+    SELECT
+        CASE
+            WHEN argument ~ '^[\w.]+$' THEN argument
+            WHEN argument !~ '["$`\\!]' THEN format('"%s"', argument)
+            ELSE '''' || replace(argument, '''', $quote$'\''$quote$) || ''''
+        END;
+$$;
+
 -- Splits a definition as PostgreSQL prints it.  A string is one token, and so
 -- is a dotted name.
 CREATE FUNCTION pg_temp.tokens(definition text)
@@ -185,6 +200,16 @@ AS $$
     FROM pg_options_to_table(nullif(options, '{}')) AS o;
 $$;
 
+-- Null if the column has that name already.
+CREATE FUNCTION pg_temp.rename_statement(relation text, column_name name, new_name name)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT format('ALTER TABLE %s RENAME %I TO %I', relation, column_name, new_name)
+    WHERE column_name <> new_name;
+$$;
+
 CREATE FUNCTION pg_temp.grantee_name(grantee oid)
 RETURNS text
 STABLE
@@ -198,7 +223,7 @@ AS $$
 $$;
 
 -- The statements that give these privileges on a relation, or on a column of it.
-CREATE FUNCTION pg_temp.grant_statements(acl aclitem[], relation regclass, column_name name DEFAULT NULL)
+CREATE FUNCTION pg_temp.grant_statements(acl aclitem[], relation text, column_name name DEFAULT NULL)
 RETURNS text[]
 STABLE
 LANGUAGE sql
@@ -233,6 +258,37 @@ AS $$
         pg_default_acl AS d
         CROSS JOIN LATERAL aclexplode(d.defaclacl) AS item
     WHERE d.defaclobjtype = kind AND pg_get_userbyid(d.defaclrole) = current_user;
+$$;
+
+-- Takes from a new object of ours what those privileges gave to others.  Null if they gave nothing.
+CREATE FUNCTION pg_temp.revoke_default_privileges(object text, kind "char")
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT format('REVOKE ALL ON %s FROM ', object) || string_agg(pg_temp.grantee_name(g.id), ', ')
+    FROM pg_temp.default_grantees(kind) AS g (id)
+    WHERE g.id = 0 OR pg_get_userbyid(g.id) <> current_user;
+$$;
+
+-- Gives a new view just these privileges, whatever the default ones of our role are.
+CREATE FUNCTION pg_temp.privilege_statements(view_name text, owner_id oid, acl aclitem[])
+RETURNS text[]
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        format(
+            'REVOKE ALL ON %s FROM %s',
+            view_name,
+            string_agg(pg_temp.grantee_name(holder.id), ', ')
+        ) || pg_temp.grant_statements(coalesce(acl, acldefault('r', owner_id)), view_name)
+    FROM
+        (
+            SELECT owner_id
+            UNION
+            SELECT pg_temp.default_grantees('r')
+        ) AS holder (id);
 $$;
 
 -- The statement that gives an object its comment again, or null if it has none.
@@ -272,4 +328,13 @@ DECLARE
 BEGIN
     RETURN chain[cardinality(chain)];
 END;
+$$;
+
+-- Null unless the type is an array, or a domain over one.
+CREATE FUNCTION pg_temp.element_type(outer_type regtype)
+RETURNS regtype
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT t.typelem FROM pg_type AS t WHERE t.oid = pg_temp.base_type(outer_type) AND t.typcategory = 'A';
 $$;

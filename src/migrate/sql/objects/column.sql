@@ -1,6 +1,6 @@
 -- column.sql: the changed columns, with their defaults, domains and sequences.
 --
--- The old columns are dropped, but for the key: see old_key.sql.
+-- A plain switch drops the old columns, but for the key: see old_key.sql.
 
 CREATE TEMP VIEW column_default AS
     SELECT i.*, d.oid AS default_id, pg_get_expr(d.adbin, d.adrelid) AS expression
@@ -31,8 +31,10 @@ CREATE TEMP VIEW dropped_sequence AS
     SELECT s.seqrelid::regclass AS sequence_id, i.relation, i.attnum
     FROM
         column_instance AS i
+        JOIN changed_column AS c ON c.ordinal = i.ordinal
+        JOIN pg_attribute AS a ON a.attrelid = i.relation AND a.attname = c.old_column
         JOIN pg_depend AS d
-            ON d.refclassid = 'pg_class'::regclass AND d.refobjid = i.relation AND d.refobjsubid = i.attnum
+            ON d.refclassid = 'pg_class'::regclass AND d.refobjid = i.relation AND d.refobjsubid = a.attnum
         JOIN pg_sequence AS s ON d.classid = 'pg_class'::regclass AND s.seqrelid = d.objid
     WHERE d.deptype = 'i' OR NOT i.is_key;
 
@@ -44,6 +46,8 @@ CREATE TEMP VIEW other_dependent AS
         d.refclassid = 'pg_class'::regclass
         AND (d.classid, d.objid) NOT IN (
             SELECT 'pg_attrdef'::regclass, own.default_id FROM column_default AS own
+            UNION ALL
+            SELECT 'pg_proc'::regclass, own.function_id FROM our_function AS own
         );
 
 -- A literal, perhaps with a cast.
@@ -52,30 +56,53 @@ RETURNS boolean
 IMMUTABLE
 LANGUAGE sql
 AS $$
-    SELECT expression ~ '^[(]?(''([^'']|'''')*''|-?\d+|NULL)[)]?(::("[^"]*"|[\w. ]|[(]\d+[)])+)?$';
+    SELECT
+        expression ~ '^[(]?(''([^'']|'''')*''|-?\d+|NULL)[)]?(::("[^"]*"|[\w. ]|[(]\d+[)])+([[][]])?)?$'
+        OR expression ~ '^ARRAY[[][]]::';
 $$;
 
-CREATE FUNCTION pg_temp.has_new_id(constant_text text)
-RETURNS boolean
+-- Which key a text column's default means would depend on the row.  An empty one means none.
+CREATE FUNCTION pg_temp.flaw_of_default(link link_default)
+RETURNS text
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    changed CONSTANT changed_column := (SELECT c FROM changed_column AS c WHERE c.ordinal = link.ordinal);
+    key CONSTANT job_key := (SELECT h.key FROM held_key AS h WHERE h.ordinal = link.ordinal LIMIT 1);
+    old_value CONSTANT text := format('(%s)', link.expression);
+BEGIN
+    IF NOT pg_temp.is_constant(link.expression) THEN
+        RETURN 'has a default that is not a constant';
+    END IF;
+    IF changed.form = 'text' THEN
+        RETURN CASE
+            WHEN link.expression !~ '^''''::' THEN 'has a default, which could mean any of the keys that it holds'
+        END;
+    END IF;
+    IF
+        pg_temp.can_read_root(key)
+        AND pg_temp.evaluate('SELECT ' || pg_temp.has_orphan(changed, old_value, 'exists', true))::boolean
+    THEN
+        RETURN format('has the default %s, which is not a key that has a new id', link.expression);
+    END IF;
+    RETURN NULL;
+END;
+$$;
+
+CREATE FUNCTION pg_temp.refuse_users_of_dropped_sequences()
+RETURNS void
 LANGUAGE sql
 AS $$
     SELECT
-        pg_temp.evaluate(
-            CASE
-                WHEN job.options ? 'from' THEN format(
-                    'SELECT (%s).flaw IS NULL',
-                    pg_temp.converted(operand.text)
-                )
-                ELSE format(
-                    'SELECT EXISTS (SELECT FROM %s AS parent WHERE %s)',
-                    job.root,
-                    pg_temp.is_parent_of(operand.text)
-                )
-            END
-        )::boolean
+        pg_temp.refuse(
+            d.classid,
+            d.objid,
+            d.objsubid,
+            format('uses the sequence %s, which the switch drops', s.sequence_id)
+        )
     FROM
-        job
-        CROSS JOIN format('(%s)', constant_text) AS operand (text);
+        dropped_sequence AS s
+        JOIN other_dependent AS d ON d.relation = s.sequence_id;
 $$;
 
 CREATE FUNCTION pg_temp.review_domains()
@@ -150,38 +177,17 @@ AS $$
         column_instance AS i
         JOIN pg_attribute AS a ON a.attrelid = i.relation AND a.attnum = i.attnum;
 
-    SELECT
-        pg_temp.refuse(
-            'pg_class',
-            d.relation,
-            d.attnum,
-            CASE
-                WHEN NOT pg_temp.is_constant(d.expression) THEN 'has a default that is not a constant'
-                WHEN NOT pg_temp.can_read_root() THEN NULL
-                WHEN NOT pg_temp.has_new_id(d.expression) THEN format(
-                    'has the default %s, which is not a key that has a new id',
-                    d.expression
-                )
-            END
-        )
-    FROM link_default AS d;
+    SELECT pg_temp.refuse('pg_class', d.relation, d.attnum, pg_temp.flaw_of_default(d))
+    FROM link_default AS d
+    WHERE NOT pg_temp.has_both_keys();
 
-    SELECT
-        pg_temp.refuse(
-            d.classid,
-            d.objid,
-            d.objsubid,
-            format('uses the sequence %s, which the switch drops', s.sequence_id)
-        )
-    FROM
-        dropped_sequence AS s
-        JOIN other_dependent AS d ON d.relation = s.sequence_id;
+    SELECT pg_temp.refuse_users_of_dropped_sequences() WHERE NOT pg_temp.has_both_keys();
 
     SELECT pg_temp.refuse('pg_class', a.attrelid, a.attnum, 'has the name that the old key needs')
     FROM
-        job
-        JOIN pg_attribute AS a ON a.attrelid = job.root
-    WHERE a.attname = (SELECT pg_temp.old_key_name());
+        job_key AS k
+        JOIN pg_attribute AS a ON a.attrelid = k.root AND a.attname = pg_temp.old_name(k.name)
+    WHERE NOT pg_temp.has_both_keys();
 
     SELECT pg_temp.refuse('pg_class', a.attrelid, a.attnum, 'has a security label')
     FROM
@@ -223,7 +229,7 @@ AS $$
         string_agg(
             quote_ident(
                 CASE
-                    WHEN c.is_key THEN pg_temp.old_key_name()
+                    WHEN c.is_key THEN pg_temp.old_name(c.name)
                     ELSE a.attname
                 END
             ),
@@ -288,22 +294,6 @@ AS $$
     HAVING array_agg(i.name ORDER BY i.attnum) <> array_agg(i.name ORDER BY c.shadow_attnum, c.attnum);
 $$;
 
--- The names of columns that may hold the key: those of the changed columns, and for
--- "users" also user_id and user_ids.  Most tables have an "id" of their own.
-CREATE FUNCTION pg_temp.likely_link_names()
-RETURNS SETOF text
-STABLE
-LANGUAGE sql
-AS $$
-    SELECT c.name::text FROM changed_column AS c WHERE lower(c.name) <> 'id'
-    UNION
-    SELECT regexp_replace(t.relname, 's$', '') || suffix.text
-    FROM
-        job
-        JOIN pg_class AS t ON t.oid = job.root
-        CROSS JOIN unnest(ARRAY['_id', '_ids']) AS suffix (text);
-$$;
-
 CREATE FUNCTION pg_temp.warn_of_columns()
 RETURNS void
 LANGUAGE sql
@@ -312,10 +302,19 @@ AS $$
         pg_temp.warn(
             'types',
             format(
-                '%s.%I changes from %s to muid, in parameters, variables and results too.',
+                CASE
+                    WHEN c.form = 'text'
+                    AND c.family = 'text' THEN '%s.%I stays text, and holds muids in the rows that --where picks.'
+                    ELSE '%s.%I changes from %s to %s, in parameters, variables and results too.'
+                END,
                 c.relation,
                 c.name,
-                format_type(a.atttypid, a.atttypmod)
+                format_type(a.atttypid, a.atttypmod),
+                CASE c.form
+                    WHEN 'id' THEN 'muid'
+                    WHEN 'array' THEN 'muid[]'
+                    ELSE 'text'
+                END
             )
         )
     FROM
@@ -327,17 +326,28 @@ AS $$
             'ids',
             format(
                 'The old key stays as %s.%I. New rows have none, and get their key from gen_muid()%s.',
-                job.root,
-                pg_temp.old_key_name(),
+                k.root,
+                pg_temp.old_name(k.name),
                 CASE
-                    WHEN k.attidentity <> '' THEN '; the identity and its sequence are dropped'
-                    ELSE (SELECT ' in place of ' || d.expression FROM column_default AS d WHERE d.is_key)
+                    WHEN a.attidentity <> '' THEN '; the identity and its sequence are dropped'
+                    ELSE ' in place of ' || pg_temp.old_key_default(k)
                 END
             )
         )
     FROM
-        job
-        CROSS JOIN key_attribute AS k;
+        job_key AS k
+        JOIN key_attribute AS a ON a.number = k.number;
+
+    SELECT
+        pg_temp.warn(
+            'types',
+            concat(
+                'In the SQL edition an id is compared as text. So after the switch, a query that still sends an old key ',
+                'as a string or an untyped parameter gets no error, and matches no row.'
+            )
+        )
+    FROM job
+    WHERE pg_temp.base_type(job.muid_type) <> job.muid_type;
 
     SELECT pg_temp.warn_of_column_order();
 
@@ -351,8 +361,10 @@ AS $$
                 d.expression
             )
         )
-    FROM link_default AS d
-    WHERE d.partition_level = 0;
+    FROM
+        link_default AS d
+        JOIN changed_column AS c ON c.ordinal = d.ordinal
+    WHERE d.partition_level = 0 AND c.form = 'id';
 
     SELECT
         pg_temp.warn(
@@ -381,82 +393,145 @@ AS $$
         )
     FROM changed_column AS c
     WHERE pg_temp.base_type(c.old_type) <> c.old_type;
-
-    SELECT
-        pg_temp.warn(
-            'links',
-            format(
-                '%s.%I has no foreign key, so it keeps its values. If they are keys of %s, add one first.',
-                t.oid::regclass,
-                a.attname,
-                job.root
-            )
-        )
-    FROM
-        job
-        CROSS JOIN pg_attribute AS a
-        JOIN pg_class AS t ON t.oid = a.attrelid
-    WHERE
-        a.attname::text IN (SELECT pg_temp.likely_link_names())
-        AND (t.oid, a.attname) <> (job.root, job.key)
-        AND t.relkind IN ('r', 'p')
-        AND NOT t.relispartition
-        AND t.relpersistence <> 't'
-        AND t.relnamespace <> ALL ('{pg_catalog,information_schema}'::regnamespace[])
-        AND (t.oid, a.attname) NOT IN (SELECT l.child, l.child_column FROM link AS l);
 $$;
 
--- The new id of a link's default, as a literal.  A plan cannot know it yet.
-CREATE FUNCTION pg_temp.new_default(expression text)
+-- The new value of a link's default, as a literal.  A plan cannot know it yet.
+CREATE FUNCTION pg_temp.new_default(link link_default)
 RETURNS text
 LANGUAGE sql
 AS $$
     SELECT
         CASE
-            WHEN job.command = 'plan' THEN format('<the new id of %s>', expression)
-            ELSE quote_literal(pg_temp.evaluate('SELECT ' || pg_temp.id_of_link('(' || expression || ')')))
+            WHEN c.form = 'text' THEN link.expression
+            WHEN job.command = 'plan' THEN format('<the new id of %s>', link.expression)
+            ELSE quote_nullable(
+                pg_temp.evaluate(
+                    'SELECT ' || pg_temp.new_value(c, format('(%s)', link.expression), 'join', true)
+                )
+            )
         END
-    FROM job;
+    FROM
+        job
+        JOIN changed_column AS c ON c.ordinal = link.ordinal;
+$$;
+
+-- After a reversible switch or a revert, they are the shadows.  The old key keeps its default and NOT NULL.
+CREATE FUNCTION pg_temp.keep_outgoing_columns()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT
+        pg_temp.add_step(
+            'retire_columns',
+            i.partition_level,
+            format('%s.%I', i.relation, i.name),
+            CASE
+                WHEN i.is_key
+                AND NOT pg_temp.has_both_keys() THEN pg_temp.name_not_null_of_key(
+                    i.relation,
+                    i.name,
+                    '_muid_old_key'
+                )
+                WHEN a.attnotnull THEN format('ALTER TABLE %s ALTER %I DROP NOT NULL', i.relation, i.name)
+            END,
+            CASE
+                WHEN a.atthasdef
+                AND pg_temp.has_both_keys() THEN format(
+                    'ALTER TABLE %s ALTER %I DROP DEFAULT',
+                    i.relation,
+                    i.name
+                )
+            END
+        )
+    FROM
+        column_instance AS i
+        JOIN pg_attribute AS a ON a.attrelid = i.relation AND a.attnum = i.attnum;
+
+    SELECT
+        pg_temp.add_step(
+            'replace_columns',
+            0,
+            format('%s.%I', c.relation, c.name),
+            format('COMMENT ON COLUMN %s.%I IS %L', c.relation, c.name, pg_temp.shadow_comment()),
+            pg_temp.rename_statement(
+                c.relation::text,
+                c.name,
+                CASE
+                    WHEN pg_temp.has_both_keys() THEN pg_temp.shadow_name(c.name)
+                    ELSE pg_temp.old_name(c.name)
+                END
+            )
+        )
+    FROM changed_column AS c;
+$$;
+
+-- An incoming column that has been in use before still has the grants and comments of that time.
+CREATE FUNCTION pg_temp.clear_incoming_columns()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT
+        pg_temp.add_step(
+            'retire_columns',
+            0,
+            format('%s.%I', i.relation, i.shadow),
+            CASE
+                WHEN i.partition_level = 0
+                OR col_description(a.attrelid, a.attnum) IS NOT NULL THEN format(
+                    'COMMENT ON COLUMN %s.%I IS NULL',
+                    i.relation,
+                    i.shadow
+                )
+            END,
+            format('REVOKE ALL (%I) ON %s FROM ', i.shadow, i.relation) || (
+                SELECT string_agg(DISTINCT pg_temp.grantee_name(item.grantee), ', ')
+                FROM aclexplode(a.attacl) AS item
+            )
+        )
+    FROM
+        column_instance AS i
+        LEFT JOIN pg_attribute AS a ON a.attrelid = i.relation AND a.attname = i.shadow;
 $$;
 
 CREATE FUNCTION pg_temp.switch_columns()
 RETURNS void
 LANGUAGE sql
 AS $$
-    SELECT pg_temp.retire_old_key();
+    SELECT pg_temp.clear_incoming_columns();
+    SELECT pg_temp.keep_outgoing_columns() WHERE pg_temp.keeps_outgoing_columns();
+    SELECT pg_temp.retire_old_key(k), pg_temp.set_key_default(k)
+    FROM job_key AS k
+    WHERE NOT pg_temp.keeps_outgoing_columns();
 
+    -- A muid column's default is a stand-in.
     SELECT
         pg_temp.add_step(
             'replace_columns',
             c.ordinal,
             c.name,
-            CASE
-                WHEN c.is_key THEN format(
-                    'ALTER TABLE %s ALTER %I SET DEFAULT %s.gen_muid()',
-                    c.relation,
-                    c.shadow,
-                    job.muid_schema
-                )
-                ELSE format('ALTER TABLE %s DROP %I, ALTER %I DROP DEFAULT', c.relation, c.name, c.shadow)
-            END,
-            format('COMMENT ON COLUMN %s.%I IS NULL', c.relation, c.shadow),
-            format('ALTER TABLE %s RENAME %I TO %I', c.relation, c.shadow, c.name)
+            format('ALTER TABLE %s ', c.relation) || nullif(
+                concat_ws(
+                    ', ',
+                    CASE
+                        WHEN NOT c.is_key
+                        AND NOT pg_temp.keeps_outgoing_columns() THEN format('DROP %I', c.name)
+                    END,
+                    CASE
+                        WHEN c.shadow = c.new_column THEN format('ALTER %I DROP DEFAULT', c.shadow)
+                    END
+                ),
+                ''
+            ),
+            pg_temp.rename_statement(c.relation::text, c.shadow, c.name)
         )
-    FROM
-        job
-        CROSS JOIN changed_column AS c;
+    FROM changed_column AS c;
 
     SELECT
         pg_temp.add_step(
             'set_defaults',
             d.ordinal,
             d.relation::text,
-            format(
-                'ALTER TABLE ONLY %s ALTER %I SET DEFAULT %s',
-                d.relation,
-                d.name,
-                pg_temp.new_default(d.expression)
-            )
+            format('ALTER TABLE ONLY %s ALTER %I SET DEFAULT %s', d.relation, d.name, pg_temp.new_default(d))
         )
     FROM link_default AS d;
 
@@ -466,7 +541,7 @@ AS $$
             'restore_properties',
             0,
             target.name,
-            pg_temp.grant_statements(a.attacl, a.attrelid, a.attname) || ARRAY[
+            pg_temp.grant_statements(a.attacl, a.attrelid::regclass::text, a.attname) || ARRAY[
                 pg_temp.comment_statement('COLUMN ' || target.name, 'pg_class', a.attrelid, a.attnum),
                 CASE
                     WHEN a.attstattarget >= 0 THEN format(

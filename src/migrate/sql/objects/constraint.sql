@@ -22,16 +22,27 @@ CREATE TEMP VIEW dependent_constraint AS
 
 -- Before 18, a partitioned table takes a foreign key only if it is valid.  So its
 -- leaves get theirs in the switch, and it adopts them once they are validated.
+-- If it has no leaves, there is nothing to wait for.
 CREATE TEMP VIEW restored_constraint AS
     SELECT
         c.*,
-        c.contype = 'f' AND c.convalidated AND c.relkind = 'p' AS is_adopting,
+        c.contype = 'f' AND c.convalidated AND c.relkind = 'p' AND tree.has_leaves AS is_adopting,
         CASE
             WHEN c.contype = 'f'
-            AND c.convalidated THEN c.relkind = 'r'
+            AND c.convalidated
+            AND tree.has_leaves THEN c.relkind = 'r'
             ELSE c.coninhcount = 0
-        END AS is_added_in_switch
-    FROM dependent_constraint AS c
+        END AS is_added_in_switch,
+        c.convalidated AND tree.has_leaves AS is_validated_later
+    FROM
+        dependent_constraint AS c
+        CROSS JOIN LATERAL (
+            SELECT
+                c.relkind = 'r'
+                OR EXISTS (
+                    SELECT FROM pg_partition_tree(pg_partition_root(c.conrelid)) AS member WHERE member.isleaf
+                )
+        ) AS tree (has_leaves)
     WHERE c.contype IN ('c', 'f');
 
 CREATE FUNCTION pg_temp.define_constraints()
@@ -89,6 +100,8 @@ AS $$
             -i.partition_level,
             format('%s.%I', i.relation, i.name),
             CASE
+                WHEN i.is_key
+                AND pg_temp.has_both_keys() THEN pg_temp.name_not_null_of_key(i.relation, i.shadow, c.conname)
                 WHEN c.oid IS NULL THEN format('ALTER TABLE %s ALTER %I SET NOT NULL', i.relation, i.name)
                 WHEN c.conislocal
                 OR NOT EXISTS (
@@ -152,7 +165,7 @@ AS $$
                 c.conname,
                 pg_temp.rewritten('pg_constraint', c.oid, pg_get_constraintdef(c.oid)),
                 CASE
-                    WHEN c.convalidated THEN ' NOT VALID'
+                    WHEN c.is_validated_later THEN ' NOT VALID'
                 END
             )
         )
@@ -181,7 +194,7 @@ AS $$
         JOIN pg_attribute AS a ON a.attrelid = relation AND a.attnum = listed.attnum;
 $$;
 
--- The work that follows the switch; see finish.sql.  Lower partitions adopt first.
+-- The work that follows the switch; see tasks.sql.  Lower partitions adopt first.
 CREATE FUNCTION pg_temp.constraint_tasks()
 RETURNS SETOF jsonb
 STABLE
@@ -190,7 +203,7 @@ AS $$
     (
         SELECT jsonb_build_object('action', 'validate', 'relation', c.conrelid::regclass, 'name', c.conname)
         FROM restored_constraint AS c
-        WHERE c.is_added_in_switch AND c.convalidated
+        WHERE c.is_added_in_switch AND c.is_validated_later
         ORDER BY c.oid
     )
     UNION ALL

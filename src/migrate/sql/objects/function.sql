@@ -29,9 +29,8 @@ AS $$
             WHERE t.oid IN (SELECT affected.relation FROM affected_relation AS affected)
             UNION
             SELECT c.name
-            FROM
-                job
-                JOIN changed_column AS c ON c.name <> job.key
+            FROM changed_column AS c
+            WHERE c.name NOT IN (SELECT k.name FROM job_key AS k)
         ) AS telling (name);
 $$;
 

@@ -38,6 +38,7 @@ CREATE TEMP VIEW retyped_index_column AS
         i.relispartition,
         a.attcollation,
         k.collation_id,
+        r.form,
         o.opcname,
         o.opcdefault,
         o.opcnamespace = 'pg_catalog'::regnamespace
@@ -260,8 +261,16 @@ AS $$
         OR c.collation_id <> c.attcollation
         OR c.relam NOT IN (
             SELECT o.opcmethod
-            FROM pg_opclass AS o
-            WHERE o.opcdefault AND o.opcintype = (SELECT pg_temp.base_type(job.muid_type) FROM job)
+            FROM
+                job
+                CROSS JOIN pg_opclass AS o
+            WHERE
+                o.opcdefault
+                AND o.opcintype = CASE c.form
+                    WHEN 'array' THEN 'anyarray'
+                    WHEN 'text' THEN 'text'
+                    ELSE pg_temp.base_type(job.muid_type)
+                END
         );
 $$;
 
@@ -305,7 +314,9 @@ LANGUAGE sql
 AS $$
     SELECT pg_temp.add_step('drop_indexes', 0, i.relname, format('DROP INDEX %s', i.indexrelid::regclass))
     FROM dependent_index AS i
-    WHERE i.contype IS NULL AND NOT i.relispartition AND NOT i.is_on_view;
+    WHERE i.contype IS NULL AND NOT i.relispartition AND NOT i.is_on_view AND NOT pg_temp.is_own_spare(i);
+
+    SELECT pg_temp.keep_spare_indexes();
 
     -- An index has names of its own for its columns, which a table's rename leaves alone.
     SELECT
@@ -332,7 +343,17 @@ AS $$
             END || ARRAY(
                 SELECT format('ALTER TABLE %s RENAME %I TO %I', i.indexrelid::regclass, c.shadow, c.name)
                 FROM column_instance AS c
-                WHERE c.relation = i.indrelid AND c.attnum = ANY (i.indkey)
+                WHERE
+                    c.relation = i.indrelid
+                    AND c.attnum = ANY (i.indkey)
+                    -- A spare was made under the right names.
+                    AND NOT EXISTS (
+                        SELECT
+                        FROM pg_attribute AS a
+                        WHERE
+                            a.attrelid = to_regclass(pg_temp.qualified(i.relnamespace, i.shadow))
+                            AND a.attname = c.name
+                    )
             )
         )
     FROM dependent_index AS i

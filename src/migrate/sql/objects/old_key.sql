@@ -1,29 +1,16 @@
 -- old_key.sql: the old key, which stays under another name, nullable and with a unique index.
 
-CREATE FUNCTION pg_temp.old_key_name()
-RETURNS text
-STABLE
-LANGUAGE sql
-AS $$
-    SELECT pg_temp.clip(job.key, 63 - length('_old')) || '_old' FROM job;
-$$;
-
 -- As PostgreSQL does, we add a number if the name is taken.
-CREATE FUNCTION pg_temp.old_key_index_name()
+CREATE FUNCTION pg_temp.old_key_index_name(key job_key)
 RETURNS text
 STABLE
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    root CONSTANT pg_class := (
-        SELECT c
-        FROM
-            job
-            JOIN pg_class AS c ON c.oid = job.root
-    );
+    root CONSTANT pg_class := (SELECT c FROM pg_class AS c WHERE c.oid = key.root);
     part_bytes CONSTANT int := 28;
     stem CONSTANT text := pg_temp.clip(root.relname, part_bytes) || '_' || pg_temp.clip(
-        pg_temp.old_key_name(),
+        pg_temp.old_name(key.name),
         part_bytes
     );
     suffix text := '_key';
@@ -40,56 +27,83 @@ BEGIN
 END;
 $$;
 
-CREATE FUNCTION pg_temp.retire_old_key()
+-- A plain switch does this, or else "finish".
+CREATE FUNCTION pg_temp.retire_old_key(key job_key)
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    old CONSTANT key_attribute := (SELECT a FROM key_attribute AS a WHERE a.number = key.number);
+    base_type CONSTANT regtype := pg_temp.base_type(old.atttypid);
+    final_name CONSTANT name := pg_temp.old_name(key.name);
+    alteration CONSTANT text := format('ALTER TABLE %s ALTER %I', key.root, key.old_column);
+    index_name CONSTANT name := pg_temp.old_key_index_name(key);
+    schema_id CONSTANT oid := (SELECT t.relnamespace FROM pg_class AS t WHERE t.oid = key.root);
+    -- An index has a name of its own for its column.
+    indexed_name CONSTANT name := coalesce(
+        (
+            SELECT a.attname
+            FROM pg_attribute AS a
+            WHERE a.attrelid = to_regclass(key.qualified_prefix || '_old')
+        ),
+        key.name
+    );
+BEGIN
+    PERFORM
+        pg_temp.add_step(
+            'retire_columns',
+            0,
+            key.root::text,
+            alteration || CASE
+                WHEN old.attidentity = '' THEN ' DROP DEFAULT'
+                ELSE ' DROP IDENTITY'
+            END,
+            alteration || ' DROP NOT NULL',
+            -- A domain could have a default, or forbid nulls.
+            CASE
+                WHEN base_type <> old.atttypid THEN concat(
+                    alteration || ' TYPE ' || format_type(base_type, -1),
+                    ' COLLATE ' || nullif(old.attcollation, 0)::regcollation
+                )
+            END,
+            CASE
+                WHEN col_description(key.root, old.attnum) IS NOT NULL THEN format(
+                    'COMMENT ON COLUMN %s.%I IS NULL',
+                    key.root,
+                    key.old_column
+                )
+            END,
+            pg_temp.rename_statement(key.root::text, key.old_column, final_name),
+            format('ALTER INDEX %s_old RENAME TO %I', key.qualified_prefix, index_name),
+            pg_temp.rename_statement(pg_temp.qualified(schema_id, index_name), indexed_name, final_name)
+        );
+END;
+$$;
+
+CREATE FUNCTION pg_temp.set_key_default(key job_key)
 RETURNS void
 LANGUAGE sql
 AS $$
     SELECT
         pg_temp.add_step(
-            'retire_old_key',
+            'set_defaults',
             0,
-            job.key,
-            format(
-                'ALTER TABLE %s ALTER %I DROP %s',
-                job.root,
-                job.key,
-                CASE
-                    WHEN k.attidentity = '' THEN 'DEFAULT'
-                    ELSE 'IDENTITY'
-                END
-            ),
-            format('ALTER TABLE %s ALTER %I DROP NOT NULL', job.root, job.key),
-            -- A domain could have a default, or forbid nulls.
-            CASE
-                WHEN base.type <> k.atttypid THEN format(
-                    'ALTER TABLE %s ALTER %I TYPE %s%s',
-                    job.root,
-                    job.key,
-                    format_type(base.type, -1),
-                    ' COLLATE ' || nullif(k.attcollation, 0)::regcollation
-                )
-            END,
-            CASE
-                WHEN col_description(job.root, k.attnum) IS NOT NULL THEN format(
-                    'COMMENT ON COLUMN %s.%I IS NULL',
-                    job.root,
-                    job.key
-                )
-            END,
-            format('ALTER TABLE %s RENAME %I TO %I', job.root, job.key, old_key.name),
-            format('ALTER INDEX %s_old RENAME TO %I', job.qualified_prefix, old_index.name),
-            format(
-                'ALTER TABLE %s RENAME %I TO %I',
-                pg_temp.qualified(t.relnamespace, old_index.name),
-                job.key,
-                old_key.name
-            )
+            key.root::text,
+            format('ALTER TABLE %s ALTER %I SET DEFAULT %s.gen_muid()', key.root, key.name, job.muid_schema)
         )
+    FROM job;
+$$;
+
+-- While both keys are in use the old one stays NOT NULL, as an identity must.  From 18 on
+-- that is a constraint, whose name goes to the column that is the key.  Null before 18.
+CREATE FUNCTION pg_temp.name_not_null_of_key(root regclass, column_name name, constraint_name name)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT format('ALTER TABLE %s RENAME CONSTRAINT %I TO %I', root, c.conname, constraint_name)
     FROM
-        job
-        JOIN pg_class AS t ON t.oid = job.root
-        CROSS JOIN key_attribute AS k
-        CROSS JOIN LATERAL pg_temp.base_type(k.atttypid) AS base (type)
-        CROSS JOIN pg_temp.old_key_name() AS old_key (name)
-        CROSS JOIN pg_temp.old_key_index_name() AS old_index (name);
+        pg_attribute AS a
+        JOIN pg_constraint AS c ON c.conrelid = a.attrelid AND c.contype = 'n' AND c.conkey[1] = a.attnum
+    WHERE a.attrelid = root AND a.attname = column_name;
 $$;

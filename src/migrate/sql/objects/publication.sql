@@ -37,8 +37,8 @@ AS $$
             'replication',
             format(
                 concat(
-                    'Publication %I sends the backfill''s updates and the changed columns; ',
-                    'its subscribers need the same changes.'
+                    'Publication %I has a changed table. Each subscription to it stops at "prepare" and again at the switch, ',
+                    'for all of its tables, unless you follow docs/migrating-replicas.md.'
                 ),
                 p.pubname
             )

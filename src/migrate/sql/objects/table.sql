@@ -48,7 +48,7 @@ AS $$
                 WHEN t.relkind = 'f' THEN 'is a foreign table'
                 WHEN t.reloftype <> 0 THEN 'is a typed table'
                 WHEN t.relispartition
-                AND t.oid = job.root THEN format(
+                AND t.oid IN (SELECT k.root FROM job_key AS k) THEN format(
                     'is a partition, and shares its columns with %s',
                     pg_partition_root(t.oid)
                 )
@@ -74,9 +74,7 @@ AS $$
                 ) THEN 'is published without a replica identity, so it cannot be updated'
             END
         )
-    FROM
-        job
-        CROSS JOIN changed_table AS t;
+    FROM changed_table AS t;
 
     SELECT pg_temp.refuse('pg_class', d.objid, d.objsubid, 'stores whole rows, which would lose their keys')
     FROM

@@ -113,36 +113,77 @@ AS $$
     WHERE t.tgparentid = 0 AND t.tgenabled <> 'D' AND pg_temp.watches_generated_column(t);
 $$;
 
-CREATE FUNCTION pg_temp.switch_triggers()
+CREATE FUNCTION pg_temp.watches_changed_column(table_id regclass, watched int2vector)
+RETURNS boolean
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT EXISTS (SELECT FROM column_instance AS i WHERE i.relation = table_id AND i.attnum = ANY (watched));
+$$;
+
+-- While both keys are in use, a trigger for UPDATE OF a changed column must also fire when old code sets it.
+CREATE FUNCTION pg_temp.trigger_definition(source dependent_trigger)
+RETURNS text
+STABLE
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    definition CONSTANT text := pg_temp.rewritten('pg_trigger', source.oid, pg_get_triggerdef(source.oid));
+    watched text[] := pg_temp.column_names(source.tgrelid, source.tgattr::smallint[]);
+    clause CONSTANT text := format(
+        ' UPDATE OF %s ON %s ',
+        pg_temp.name_list(watched),
+        source.tgrelid::regclass
+    );
+    changed_name name;
+BEGIN
+    IF watched IS NULL THEN
+        RETURN definition;
+    END IF;
+    FOR changed_name IN SELECT i.name
+    FROM column_instance AS i
+    WHERE i.relation = source.tgrelid AND i.name = ANY (watched) LOOP
+        IF pg_temp.has_both_keys() THEN
+            watched := array_remove(watched, pg_temp.old_name(changed_name)::text);
+        ELSEIF pg_temp.keeps_outgoing_columns() THEN
+            watched := watched || pg_temp.old_name(changed_name)::text;
+        END IF;
+    END LOOP;
+    RETURN regexp_replace(
+        definition,
+        pg_temp.regex_quoted(clause),
+        replace(
+            format(' UPDATE OF %s ON %s ', pg_temp.name_list(watched), source.tgrelid::regclass),
+            '\',
+            '\\'
+        )
+    );
+END;
+$$;
+
+CREATE FUNCTION pg_temp.replace_trigger(source dependent_trigger)
 RETURNS void
 LANGUAGE sql
 AS $$
     SELECT
-        pg_temp.add_step('detach_objects', 0, t.full_name, 'DROP TRIGGER ' || t.full_name),
-        pg_temp.add_step(
-            'restore_objects',
-            0,
-            t.full_name,
-            pg_temp.rewritten('pg_trigger', t.oid, pg_get_triggerdef(t.oid))
-        )
-    FROM dependent_trigger AS t
-    WHERE t.tgparentid = 0;
+        pg_temp.add_step('detach_objects', 0, source.full_name, 'DROP TRIGGER ' || source.full_name),
+        pg_temp.add_step('restore_objects', 0, source.full_name, pg_temp.trigger_definition(source))
+    WHERE source.tgparentid = 0;
 
     SELECT
         pg_temp.add_step(
             'restore_properties',
             0,
-            t.full_name,
+            source.full_name,
             CASE
-                WHEN t.tgenabled <> 'O' THEN format(
+                WHEN source.tgenabled <> 'O' THEN format(
                     'ALTER TABLE ONLY %s %s TRIGGER %I',
-                    t.tgrelid::regclass,
-                    pg_temp.enabling(t.tgenabled),
-                    t.tgname
+                    source.tgrelid::regclass,
+                    pg_temp.enabling(source.tgenabled),
+                    source.tgname
                 )
             END,
-            pg_temp.comment_statement('TRIGGER ' || t.full_name, 'pg_trigger', t.oid),
-            pg_temp.comment_statement('CONSTRAINT ' || t.full_name, 'pg_constraint', t.tgconstraint)
-        )
-    FROM dependent_trigger AS t;
+            pg_temp.comment_statement('TRIGGER ' || source.full_name, 'pg_trigger', source.oid),
+            pg_temp.comment_statement('CONSTRAINT ' || source.full_name, 'pg_constraint', source.tgconstraint)
+        );
 $$;

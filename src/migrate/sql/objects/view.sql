@@ -214,26 +214,13 @@ AS $$
         )
     FROM replaced_view AS v;
 
-    -- A view has just its old privileges, whatever the default ones of our role are.
-    -- This comes before the grants on columns, which REVOKE would take too.
+    -- This comes before the grants on columns, which its REVOKE would take too.
     SELECT
         pg_temp.add_steps(
             'restore_objects',
             0,
             v.full_name,
-            format(
-                'REVOKE ALL ON %s FROM %s',
-                v.relation,
-                (
-                    SELECT string_agg(pg_temp.grantee_name(holder.id), ', ')
-                    FROM
-                        (
-                            SELECT v.relowner
-                            UNION
-                            SELECT pg_temp.default_grantees('r')
-                        ) AS holder (id)
-                )
-            ) || pg_temp.grant_statements(coalesce(v.relacl, acldefault('r', v.relowner)), v.relation)
+            pg_temp.privilege_statements(v.relation::text, v.relowner, v.relacl)
         )
     FROM replaced_view AS v;
 
@@ -259,7 +246,7 @@ AS $$
     FROM view_default AS d;
 $$;
 
--- The work that follows the switch; see finish.sql.
+-- The work that follows the switch; see tasks.sql.
 CREATE FUNCTION pg_temp.view_tasks()
 RETURNS SETOF jsonb
 STABLE
