@@ -72,16 +72,29 @@ install_muid() {
     [ "$(id -u)" != 0 ] || chown -R nobody "$build"
 }
 
+# build_pgbouncer DIR, from Debian 13's source: Debian 12's version has no prepared statements.
+build_pgbouncer() {
+    say "building PgBouncer into $1"
+    suite_apt "$1" deb-src trixie
+    quietly "${apt[@]}" source --download-only pgbouncer
+    tar -C "$1/apt" --strip-components=1 -xf "$1"/apt/archives/*.orig.tar.gz
+    quietly env -C "$1/apt" ./configure --without-openssl --without-cares
+    quietly make -C "$1/apt" -j"$(nproc)" pgbouncer
+    mv "$1/apt/pgbouncer" "$1"
+    rm -rf "$1/apt"
+}
+
 # Adds Debian's builds of other programs to the copy of Debian's server.
 install_peers() {
     local major folder
     major=$(debian_major)
     [[ $bindir == */usr/lib/postgresql/$major/bin ]] || die "--peers needs Debian's PostgreSQL"
     cached "modules-$major" unpack libpq5 "postgresql-$major-"{cron,repack}
-    cached pgbouncer unpack 'libevent-2.1-7 libc-ares2' pgbouncer
+    need_packages libevent-dev pkg-config
+    cached pgbouncer-built build_pgbouncer
     need_packages python3
     cached patroni unpack 'python3-etcd patroni' etcd-server
-    export MUID_PGBOUNCER=$cache/pgbouncer MUID_PATRONI=$cache/patroni
+    export MUID_PGBOUNCER=$cache/pgbouncer-built/pgbouncer MUID_PATRONI=$cache/patroni
     for folder in lib share; do
         cp -R --remove-destination "$cache/modules-$major/usr/$folder/postgresql" "${bindir%/lib/postgresql/*}/$folder"
     done

@@ -12,7 +12,10 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 ## no critic (ProhibitAutomaticExportation, ProhibitPackageVars)
-our @EXPORT = qw(shop_node new_shop shop shop_schema start_migrate migrate migrate_ok migrate_fails dump_shop same_schema);
+our @EXPORT = qw(
+  shop_node new_shop shop old_code shop_error shop_schema sql_file start_migrate migrate migrate_ok migrate_fails set_trap kill_at
+  dump_shop same_schema
+);
 our $program = 'muid-migrate';
 ## use critic
 
@@ -34,6 +37,28 @@ sub shop
 {
 	my ($query) = @_;
 	return sql($node, "SET ROLE owner; SET client_min_messages = error; $query", 'shop');
+}
+
+# Runs SQL as code that knows only the old keys.
+sub old_code
+{
+	my ($query) = @_;
+	return shop("SET search_path = muid_before, public, muid; $query");
+}
+
+sub shop_error
+{
+	my ($query) = @_;
+	return sql_error($node, "SET ROLE owner; $query", 'shop');
+}
+
+# A file for --before or --after.
+sub sql_file
+{
+	my ($text) = @_;
+	my $file = PostgreSQL::Test::Utils::tempdir() . '/file.sql';
+	append_to_file($file, $text);
+	return $file;
 }
 
 sub new_shop
@@ -90,10 +115,36 @@ sub migrate_fails
 	return $output;
 }
 
+# Lets kill_at() stop muid-migrate after a chosen kind of statement.
+sub set_trap
+{
+	return sql($node, <<~'SQL', 'shop');
+		CREATE TABLE trap (tag text, query text);
+		CREATE FUNCTION trap() RETURNS event_trigger SECURITY DEFINER LANGUAGE plpgsql AS $$ BEGIN
+		    PERFORM pg_sleep(600) FROM public.trap WHERE tag = TG_TAG AND current_query() ~ query;
+		END $$;
+		CREATE EVENT TRIGGER trap ON ddl_command_end EXECUTE FUNCTION trap();
+		SQL
+}
+
+sub kill_at
+{
+	my ($tag, $query, $status, @arguments) = @_;
+	my $sleepers = q{SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND application_name <> 'pgbench'
+	                 AND query_start < now() - interval '0.2 s'};
+	sql($node, "INSERT INTO trap VALUES ('$tag', '$query')", 'shop');
+	my $run = start_migrate(\my $output, @arguments);
+	wait_until("$tag runs", sub { $run->pump_nb; $run->pumpable or BAIL_OUT($output); sql($node, $sleepers) });
+	$run->signal('KILL');
+	$run->finish;
+	sql($node, 'DELETE FROM trap', 'shop');
+	return like(migrate_ok("killed at $tag", 'status'), $status, "$arguments[0], killed at $tag: $status");
+}
+
 sub dump_shop
 {
 	my @options = @_;
-	my ($dump, $errors) = run_command([ 'pg_dump', @options, $node->connstr('shop') ]);
+	my ($dump, $errors) = run_command([ 'pg_dump', '--dbname', $node->connstr('shop'), @options ]);
 	croak $errors if $errors;
 	return $dump =~ s/^(?:--|\\(?:un)?restrict).*\n//gmr;
 }

@@ -20,15 +20,8 @@ shop(<<~'SQL');
 	    RETURN nextval('customers_id_seq');
 	END $$;
 	ANALYZE;
-
-	-- Stops muid-migrate after a chosen kind of statement.
-	RESET ROLE;
-	CREATE TABLE trap (tag text, query text);
-	CREATE FUNCTION trap() RETURNS event_trigger SECURITY DEFINER LANGUAGE plpgsql AS $$ BEGIN
-	    PERFORM pg_sleep(600) FROM public.trap WHERE tag = TG_TAG AND current_query() ~ query;
-	END $$;
-	CREATE EVENT TRIGGER trap ON ddl_command_end EXECUTE FUNCTION trap();
 	SQL
+set_trap();
 
 # The transactions lock the tables in different orders, and work with either type of key.
 my $writers = start_pgbench($node->connstr('shop') . ' application_name=pgbench', <<~'SQL', qw(--client 4 --rate 150 --time 600 --max-tries 1));
@@ -56,18 +49,6 @@ my $writers = start_pgbench($node->connstr('shop') . ' application_name=pgbench'
 	\endif
 	COMMIT;
 	SQL
-
-sub kill_at
-{
-	my ($tag, $query, $status, @arguments) = @_;
-	sql($node, "INSERT INTO trap VALUES ('$tag', '$query')", 'shop');
-	my $run = start_migrate(\my $output, @arguments);
-	wait_until("$tag runs", sub { $run->pump_nb; $run->pumpable or BAIL_OUT($output); sql($node, q{SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'}) });
-	$run->signal('KILL');
-	$run->finish;
-	sql($node, 'DELETE FROM trap', 'shop');
-	return like(migrate_ok("killed at $tag", 'status'), $status, "killed at $tag: $status");
-}
 
 sub wait_for_output
 {

@@ -220,6 +220,7 @@ STABLE
 LANGUAGE plpgsql
 AS $$
 DECLARE
+    refuse_odd_array text := '';
     follow_new text := format('NEW.%I := %s;', changed.old_column, pg_temp.value_for_old_code(changed));
 BEGIN
     -- Code that takes either key may write an old one into a text column.
@@ -231,18 +232,14 @@ BEGIN
         );
     END IF;
     IF changed.form = 'array' THEN
-        follow_new := format(
-            E'IF %s THEN\n            RAISE feature_not_supported USING MESSAGE = %L;\n        END IF;\n        %s',
+        refuse_odd_array := format(
+            E'    IF %s OR %s THEN\n        RAISE feature_not_supported USING MESSAGE = %L;\n    END IF;\n',
+            pg_temp.is_odd_array(format('NEW.%I', changed.old_column)),
             pg_temp.is_odd_array(format('NEW.%I', changed.new_column)),
-            format(
-                '%s.%I must have one dimension that begins at 1 while both keys are in use',
-                changed.relation,
-                changed.name
-            ),
-            follow_new
+            format('%s.%I must have one dimension that begins at 1 while both keys are in use', changed.relation, changed.name)
         );
     END IF;
-    RETURN pg_temp.render(
+    RETURN refuse_odd_array || pg_temp.render(
         $template$    wrote_old := {read}(NEW) IS DISTINCT FROM {read}(OLD);
     wrote_new := NEW.{new}::text COLLATE "C" IS DISTINCT FROM OLD.{new}::text;
     IF is_first AND NOT wrote_new THEN

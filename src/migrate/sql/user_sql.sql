@@ -57,6 +57,15 @@ AS $$
     -- Our own work has made them immediate.
     SELECT pg_temp.run('SET CONSTRAINTS ALL DEFERRED') FROM job WHERE job.after_sql IS NOT NULL;
     SELECT pg_temp.run_user_sql('--after', job.after_sql) FROM job;
+
+    -- We have yet to validate the constraints, and our triggers may have to find parents.
+    SELECT
+        pg_temp.fail(
+            format('after the SQL of --after, %s hides rows from this role', t.oid::regclass),
+            'Use a role with BYPASSRLS, or force row security when the migration is done.'
+        )
+    FROM job CROSS JOIN changed_table AS t
+    WHERE job.after_sql IS NOT NULL AND job.command <> 'finish' AND row_security_active(t.oid);
 $$;
 
 CREATE FUNCTION pg_temp.excuse_facts()
