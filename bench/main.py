@@ -8,6 +8,7 @@ import catchup
 import clients
 import libraries
 import migrate
+import migrate_cost
 import planning
 import portable
 import speed
@@ -42,6 +43,7 @@ def main() -> None:
         "inserts": lambda: clients.inserts(db, rounds),
         "sql": lambda: portable.inserts(db, rows // 20, rounds),
         "migrate": lambda: migrate.live(db, rows),
+        "migrate-cost": lambda: migrate_cost.cost(db, rows // 4, rounds),
         "libraries": lambda: libraries.speed(rounds),
         "catch-up": lambda: catchup.indexes(db, rounds),
         "catch-up-cost": lambda: catchup.cost(

@@ -135,6 +135,9 @@ DECLARE
             JOIN pg_class AS c ON c.oid = l.relation
         WHERE with_views OR c.relkind NOT IN ('v', 'm')
     );
+    -- A look at pg_locks takes longer the more we hold, so many tables get about 10 looks.
+    locks_between_looks CONSTANT int := 1 + cardinality(relations) / 10;
+    taken int := 0;
     started timestamptz;
     item record;
 BEGIN
@@ -177,7 +180,8 @@ BEGIN
             ELSE
                 PERFORM pg_temp.run(format('LOCK ONLY %s IN %s MODE', item.relation, item.mode));
         END CASE;
-        IF item.level = 0 AND pg_temp.is_stuck(relations) THEN
+        taken := taken + 1;
+        IF taken % locks_between_looks = 0 AND pg_temp.is_stuck(relations) THEN
             RAISE lock_not_available;
         END IF;
     END LOOP;
