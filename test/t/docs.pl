@@ -15,7 +15,9 @@ my $node = new_node('main');
 $node->start;
 
 # These need more servers or a schema, and have tests of their own.
-my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/engines.md', 'docs/migrating.md', 'Upgrading PostgreSQL', 'From pg_cron', 'Checking an id once';
+my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/engines.md', 'docs/leaving.md',
+  (map { 'docs/' . basename($_) } glob "$source/docs/migrating*.md"),
+  'Upgrading PostgreSQL', 'From pg_cron', 'Checking an id once';
 
 sub tidy
 {

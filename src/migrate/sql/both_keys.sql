@@ -236,7 +236,11 @@ BEGIN
             E'    IF %s OR %s THEN\n        RAISE feature_not_supported USING MESSAGE = %L;\n    END IF;\n',
             pg_temp.is_odd_array(format('NEW.%I', changed.old_column)),
             pg_temp.is_odd_array(format('NEW.%I', changed.new_column)),
-            format('%s.%I must have one dimension that begins at 1 while both keys are in use', changed.relation, changed.name)
+            format(
+                '%s.%I must have one dimension that begins at 1 while both keys are in use',
+                changed.relation,
+                changed.name
+            )
         );
     END IF;
     RETURN refuse_odd_array || pg_temp.render(

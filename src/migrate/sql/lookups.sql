@@ -109,6 +109,20 @@ LANGUAGE sql
 AS $$
     SELECT pg_temp.add_counter_functions(key) WHERE key.slot_source = 'counter';
 
+    -- OWNER TO takes our sequences along with the table, away from the role that our triggers run as.
+    SELECT
+        pg_temp.add_step(
+            'add_functions',
+            2,
+            key.prefix,
+            format(
+                'CREATE FUNCTION %s_may_draw() RETURNS boolean STABLE RETURN has_sequence_privilege(%1$L::regclass, %L)',
+                key.qualified_prefix,
+                'UPDATE'
+            )
+        )
+    WHERE NOT key.options ? 'from';
+
     -- 48 bits of the hash, so that each shift is as likely as another.
     SELECT
         pg_temp.add_step(

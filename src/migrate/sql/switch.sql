@@ -37,7 +37,7 @@ BEGIN
     PERFORM pg_temp.switch_indexes();
     PERFORM pg_temp.switch_views();
     PERFORM pg_temp.switch_policies();
-    PERFORM pg_temp.replace_trigger(t) FROM dependent_trigger AS t;
+    PERFORM pg_temp.switch_triggers();
     PERFORM pg_temp.switch_statistics();
     PERFORM pg_temp.switch_publications();
 

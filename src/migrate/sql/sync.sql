@@ -123,10 +123,8 @@ BEGIN
         slot := key.qualified_prefix || '_next_slot()';
     END IF;
     id := format('(%s_convert(%s, %s)).id', key.qualified_prefix, source, slot);
-
-    -- OWNER TO takes our sequences along with the table.
     IF NOT key.options ? 'from' THEN
-        id := format('CASE WHEN has_sequence_privilege(%L::regclass, %L) THEN %s END', key.qualified_prefix, 'UPDATE', id);
+        id := format('CASE WHEN %s_may_draw() THEN %s END', key.qualified_prefix, id);
     END IF;
     id := format('%s, %s_stand_in()', id, (SELECT job.qualified_prefix FROM job));
     IF NOT pg_temp.keeps_ids(key) THEN

@@ -64,7 +64,9 @@ AS $$
             format('after the SQL of --after, %s hides rows from this role', t.oid::regclass),
             'Use a role with BYPASSRLS, or force row security when the migration is done.'
         )
-    FROM job CROSS JOIN changed_table AS t
+    FROM
+        job
+        CROSS JOIN changed_table AS t
     WHERE job.after_sql IS NOT NULL AND job.command <> 'finish' AND row_security_active(t.oid);
 $$;
 

@@ -187,3 +187,10 @@ AS $$
             pg_temp.comment_statement('CONSTRAINT ' || source.full_name, 'pg_constraint', source.tgconstraint)
         );
 $$;
+
+CREATE FUNCTION pg_temp.switch_triggers()
+RETURNS void
+LANGUAGE sql
+AS $$
+    SELECT pg_temp.replace_trigger(t) FROM dependent_trigger AS t;
+$$;

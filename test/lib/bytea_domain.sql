@@ -1,4 +1,4 @@
--- A stand-in for the format's pure-SQL implementation: its names and
+-- A stand-in for the SQL of the format's author: its names and
 -- signatures, on a table of the vectors instead of on arithmetic.
 CREATE TABLE known AS SELECT text, decode(hex, 'hex') AS bytes, unix_ns FROM valid;
 
