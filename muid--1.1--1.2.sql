@@ -70,3 +70,21 @@ BEGIN
     PERFORM set_config('search_path', path, true);
 END
 $$;
+
+--
+-- Public ids
+--
+
+CREATE FUNCTION muid_prefixed(id muid, prefix text) RETURNS text
+    AS '$libdir/muid-1.2' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_from_prefixed(text, prefix text) RETURNS muid
+    AS '$libdir/muid-1.2' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION muid_seal(id muid, prefix text, key bytea) RETURNS text
+    AS '$libdir/muid-1.2' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
+CREATE FUNCTION muid_unseal(text, prefix text, VARIADIC keys bytea[]) RETURNS muid
+    AS '$libdir/muid-1.2' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
+
+COMMENT ON FUNCTION muid_prefixed(muid, text) IS 'write an id with a prefix';
+COMMENT ON FUNCTION muid_from_prefixed(text, text) IS 'read a prefixed id';
+COMMENT ON FUNCTION muid_seal(muid, text, bytea) IS 'write an id encrypted, with a prefix';
+COMMENT ON FUNCTION muid_unseal(text, text, bytea[]) IS 'read a sealed id';

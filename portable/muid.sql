@@ -229,28 +229,37 @@ BEGIN
     END;
     $$;
 
-    -- Raises 22P02 if there is a flaw.
-    CREATE OR REPLACE FUNCTION _refuse(kind text, input text, flaw text)
+    -- Raises 22P02 if there is a flaw.  The hint may be empty.
+    CREATE OR REPLACE FUNCTION _refuse(kind text, input text, flaw text, advice text)
     RETURNS boolean
     IMMUTABLE
     STRICT
     PARALLEL SAFE
     LANGUAGE plpgsql
     AS $$
+    DECLARE
+        complaint CONSTANT text := format(
+            'invalid %s: "%s%s"',
+            kind,
+            left(input, 64),
+            CASE
+                WHEN length(left(input, 65)) > 64 THEN '...'
+            END
+        );
     BEGIN
-        RAISE invalid_text_representation
-            USING
-                DETAIL = flaw,
-                MESSAGE = format(
-                    'invalid %s: "%s%s"',
-                    kind,
-                    left(input, 64),
-                    CASE
-                        WHEN length(left(input, 65)) > 64 THEN '...'
-                    END
-                );
+        IF advice = '' THEN
+            RAISE invalid_text_representation USING MESSAGE = complaint, DETAIL = flaw;
+        END IF;
+        RAISE invalid_text_representation USING MESSAGE = complaint, DETAIL = flaw, HINT = advice;
     END;
     $$;
+
+    CREATE OR REPLACE FUNCTION _refuse(kind text, input text, flaw text)
+    RETURNS boolean
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN _refuse(kind, input, flaw, '');
 
     CREATE OR REPLACE FUNCTION _refuse(id muid_source)
     RETURNS boolean
@@ -259,6 +268,11 @@ BEGIN
     PARALLEL SAFE
     LANGUAGE plpgsql
     AS $$
+    DECLARE
+        public_digits CONSTANT text := substring(
+            left(id, 87),
+            '^[a-z](?:[a-z_]{0,61}[a-z])?_([0-9A-Za-z]{16}|[0-9A-Za-z]{22})$'
+        );
     BEGIN
         RETURN muid._refuse(
             'input syntax for type muid',
@@ -275,7 +289,12 @@ BEGIN
                         END
                     )
                 END
-            )
+            ),
+            CASE length(public_digits)
+                WHEN 16 THEN 'Use muid_from_prefixed() to read a prefixed id.'
+                WHEN 22 THEN 'Use muid_unseal() to read a sealed id.'
+                ELSE ''
+            END
         );
     END;
     $$;
@@ -1024,6 +1043,255 @@ BEGIN
                 END
             );
         RETURN muid._import('Snowflake', id::text, id, 22, '1 ms', floor(EXTRACT(EPOCH FROM epoch) * 1000));
+    END;
+    $$;
+
+    --
+    -- Public ids.  No message repeats an argument, but for a valid prefix: bad input may
+    -- be a plain id.  A function that sees a key has a search_path of its own.
+    --
+
+    CREATE OR REPLACE FUNCTION _check_prefix(prefix muid_source)
+    RETURNS muid_source
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        IF octet_length(prefix) > 63 OR prefix !~ '^[a-z]([a-z_]*[a-z])?$' THEN
+            RAISE invalid_parameter_value
+                USING
+                    MESSAGE = 'invalid prefix for a public id',
+                    DETAIL = 'A prefix has 1 to 63 characters of a-z and _, and begins and ends with a letter.';
+        END IF;
+        RETURN prefix;
+    END;
+    $$;
+
+    -- The digits of a public id, whose own prefix ends at its last underscore.
+    CREATE OR REPLACE FUNCTION _public_digits(input muid_source, prefix muid_source, form text, width int)
+    RETURNS muid_source
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        -- The longest public id has 86 characters.
+        head CONSTANT text := left(input, 87);
+        digits CONSTANT text := substr(head, length(prefix) + 2);
+        flaw text;
+    BEGIN
+        IF NOT starts_with(head, prefix || '_') OR strpos(digits, '_') > 0 THEN
+            flaw := format('The prefix must be "%s".', prefix);
+        ELSEIF length(digits) <> width OR digits ~ '[^0-9A-Za-z]' THEN
+            flaw := format('The form must be "%s_" and %s characters of 0-9, A-Z and a-z.', prefix, width);
+        ELSE
+            RETURN digits;
+        END IF;
+        RAISE invalid_text_representation USING MESSAGE = format('invalid %s id', form), DETAIL = flaw;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_prefixed(id muid, prefix muid_source)
+    RETURNS text
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN _check_prefix(prefix) || '_' || id;
+
+    CREATE OR REPLACE FUNCTION muid_from_prefixed(muid_source, prefix muid_source)
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    COST 1000
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        digits CONSTANT text := muid._public_digits($1, muid._check_prefix(prefix), 'prefixed', 16);
+    BEGIN
+        IF NOT muid.muid_is_valid(digits) THEN
+            RAISE invalid_text_representation
+                USING MESSAGE = 'invalid prefixed id', DETAIL = 'The checksum does not match.';
+        END IF;
+        RETURN digits;
+    END;
+    $$;
+
+    -- pgcrypto would pad a short key.  This takes its length, and so never sees it.
+    CREATE OR REPLACE FUNCTION _check_key_length(key_length int)
+    RETURNS void
+    IMMUTABLE
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        IF key_length IS DISTINCT FROM 32 THEN
+            RAISE invalid_parameter_value
+                USING
+                    MESSAGE = 'invalid key for a sealed id',
+                    DETAIL = coalesce(
+                        'The length is ' || key_length || ', but a key has 32 bytes.',
+                        'A key is null.'
+                    );
+        END IF;
+    END;
+    $$;
+
+    -- Runs pgcrypto's "encrypt" or "decrypt" on one block.  An ordinary role can own
+    -- pgcrypto and add functions to it, but only a superuser can make one in C.
+    --
+    -- This is volatile, to see what its own transaction has just done to pgcrypto.  A
+    -- snapshot may still be old, so the schema's name comes from the current catalog.
+    -- Any role can turn debug_print_plan on, which would show it the plain block.
+    CREATE OR REPLACE FUNCTION _cipher(direction name, block bytea, key bytea)
+    RETURNS bytea
+    VOLATILE
+    STRICT
+    PARALLEL SAFE
+    SET search_path = pg_catalog, pg_temp
+    SET debug_print_plan = off
+    SET plan_cache_mode = force_generic_plan
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        home text; -- quoted
+        result bytea;
+    BEGIN
+        SELECT (pg_identify_object(p.tableoid, p.oid, 0)).schema
+        INTO home
+        FROM pg_proc AS p
+        WHERE
+            p.proname = direction
+            AND p.proargtypes = '17 17 25' -- bytea, bytea and text
+            AND p.prolang = (SELECT l.oid FROM pg_language AS l WHERE l.lanname = 'c')
+            AND (
+                SELECT e.extname
+                FROM
+                    pg_depend AS d
+                    JOIN pg_extension AS e ON e.oid = d.refobjid
+                WHERE d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
+            ) = 'pgcrypto';
+        IF home IS NULL THEN
+            RAISE object_not_in_prerequisite_state
+                USING
+                    MESSAGE = 'sealed ids need the extension "pgcrypto"',
+                    HINT = 'Run CREATE EXTENSION pgcrypto in this database.';
+        END IF;
+        EXECUTE format('SELECT %s.%I($1, $2, $3)', home, direction)
+        INTO result
+        USING block, key, 'aes-ecb/pad:none'::text;
+        RETURN result;
+    END;
+    $$;
+
+    -- What follows the id's bytes in a block.
+    CREATE OR REPLACE FUNCTION _tag(prefix muid_source)
+    RETURNS bytea
+    STABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN substr(sha256(convert_to(prefix, 'SQL_ASCII')), 1, 4);
+
+    -- Between a block and its 22 digits.
+    CREATE OR REPLACE FUNCTION _encode_block(block bytea)
+    RETURNS text
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        number numeric := muid._value(encode(block, 'hex'));
+        digits text := '';
+    BEGIN
+        FOR i IN 1..22 LOOP
+            digits := chr(muid._char((number % 62)::int)) || digits;
+            number := div(number, 62);
+        END LOOP;
+        RETURN digits;
+    END;
+    $$;
+
+    -- Null if the digits overflow.
+    CREATE OR REPLACE FUNCTION _decode_block(digits muid_source)
+    RETURNS bytea
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        limb CONSTANT numeric := 4294967296;
+        number numeric := muid._value(
+            digits,
+            '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz'
+        );
+        hex text := '';
+    BEGIN
+        FOR i IN 1..4 LOOP
+            hex := muid._hex(number % limb, 8) || hex;
+            number := div(number, limb);
+        END LOOP;
+        RETURN CASE
+            WHEN number = 0 THEN decode(hex, 'hex')
+        END;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION muid_seal(id muid, prefix muid_source, key bytea)
+    RETURNS text
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    SET search_path = pg_catalog, pg_temp
+    SET debug_print_plan = off
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        tag CONSTANT bytea := muid._tag(muid._check_prefix(prefix));
+    BEGIN
+        PERFORM muid._check_key_length(length(key));
+        RETURN prefix || '_' || muid._encode_block(muid._cipher('encrypt', muid.muid_send(id) || tag, key));
+    END;
+    $$;
+
+    -- Its cost makes even a small table's generic plan use the index, and call this once.
+    CREATE OR REPLACE FUNCTION muid_unseal(muid_source, prefix muid_source, VARIADIC keys bytea[])
+    RETURNS muid
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    COST 10000
+    SET search_path = pg_catalog, pg_temp
+    SET debug_print_plan = off
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        tag CONSTANT bytea := muid._tag(muid._check_prefix(prefix));
+        key bytea;
+        sealed bytea;
+        clear bytea;
+    BEGIN
+        IF cardinality(keys) = 0 THEN
+            RAISE invalid_parameter_value
+                USING MESSAGE = 'invalid key for a sealed id', DETAIL = 'No key was given.';
+        END IF;
+        FOREACH key IN ARRAY keys LOOP
+            PERFORM muid._check_key_length(length(key));
+        END LOOP;
+
+        sealed := muid._decode_block(muid._public_digits($1, prefix, 'sealed', 22));
+        FOREACH key IN ARRAY keys LOOP
+            clear := muid._cipher('decrypt', sealed, key);
+            IF substr(clear, 13) = tag AND muid.muid_is_valid(substr(clear, 1, 12)) THEN
+                RETURN muid._id(muid._value(encode(substr(clear, 1, 10), 'hex')));
+            END IF;
+        END LOOP;
+        RAISE invalid_text_representation
+            USING MESSAGE = 'invalid sealed id', DETAIL = 'The seal does not match.';
     END;
     $$;
 

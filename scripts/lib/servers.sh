@@ -18,16 +18,16 @@ suite_apt() {
 }
 
 # build_with_assertions DIR MAJOR, from the upstream tarball: Debian's patched
-# tree would ignore --prefix.
+# tree would ignore --prefix.  Without OpenSSL, it would lack pgcrypto.
 build_with_assertions() {
     local suite=sid
     [ "$2" != "$(debian_major)" ] || suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-    need_packages bison flex bzip2 pkg-config libicu-dev
+    need_packages bison flex bzip2 pkg-config libicu-dev libssl-dev
     say "building PostgreSQL $2 with assertions into $1"
     suite_apt "$1" deb-src "$suite"
     quietly "${apt[@]}" source --download-only "postgresql-$2"
     tar -C "$1/apt" --strip-components=1 -xf "$1"/apt/archives/*.orig.tar.*
-    quietly env -C "$1/apt" ./configure --prefix="$1" --enable-cassert --with-icu \
+    quietly env -C "$1/apt" ./configure --prefix="$1" --enable-cassert --with-icu --with-ssl=openssl \
         --without-readline --without-zlib CFLAGS=-Og
     quietly make -C "$1/apt" -j"$(nproc)" install-world-bin
     rm -rf "$1/apt"
@@ -72,8 +72,8 @@ choose_postgres() {
     pg_config=/usr/lib/postgresql/$name/bin/pg_config
     [ "$name" != assert ] || name=assert-$(debian_major)
     if [[ $name == assert-* ]]; then
-        cached "$name" build_with_assertions "${name#assert-}"
-        pg_config=$cache/$name/bin/pg_config
+        cached "$name-ssl" build_with_assertions "${name#assert-}"
+        pg_config=$cache/$name-ssl/bin/pg_config
     elif [ "$name" = 19 ]; then
         cached "experimental-$name" unpack_experimental "$name"
         pg_config=$cache/experimental-$name$pg_config

@@ -6,6 +6,7 @@
 
 #include "mb/pg_wchar.h"
 
+#include "core/public.h"
 #include "core/suggest.h"
 #include "pg/compat.h"
 #include "pg/errors.h"
@@ -76,6 +77,10 @@ describe_text(const char *str, size_t len, MuidCharLen charlen)
 		errhint("Use muid_min() or muid_max() to compare an id with a time.");
 	else if (cause == MUID_CAUSE_BYTEA)
 		errhint("Cast the value to bytea first.");
+	else if (muid_looks_public(str, len, MUID_TEXT_LEN))
+		errhint("Use muid_from_prefixed() to read a prefixed id.");
+	else if (muid_looks_public(str, len, MUID_SEALED_LEN))
+		errhint("Use muid_unseal() to read a sealed id.");
 	return 0;
 }
 

@@ -50,6 +50,7 @@ main(int argc, char **argv)
 	test_codec();
 	test_step();
 	test_imports();
+	test_public();
 	printf("1..%d\n", checks);
 	return failures > 0;
 }

@@ -47,30 +47,33 @@ naive_valid(const Muid *id)
 		   naive_crc(id->bytes, 10) == id->bytes[10] * 256 + id->bytes[11];
 }
 
+/* A big-endian number of up to 16 bytes, in base 62. */
 void
-naive_encode(const Muid *id, char *text)
+naive_to_digits(const uint8_t *bytes, int len, char *text, int width)
 {
-	Muid rest = *id;
+	uint8_t rest[16];
 
-	for (int position = 15; position >= 0; position--)
+	memcpy(rest, bytes, len);
+	for (int position = width - 1; position >= 0; position--)
 	{
 		int carry = 0;
 
-		for (int i = 0; i < 12; i++)
+		for (int i = 0; i < len; i++)
 		{
-			carry = carry * 256 + rest.bytes[i];
-			rest.bytes[i] = (uint8_t) (carry / 62);
+			carry = carry * 256 + rest[i];
+			rest[i] = (uint8_t) (carry / 62);
 			carry %= 62;
 		}
 		text[position] = digits[carry];
 	}
 }
 
+/* Returns false for a bad character, or a number that does not fit. */
 bool
-naive_decode(const char *text, Muid *id)
+naive_from_digits(const char *text, int width, uint8_t *bytes, int len)
 {
-	memset(id, 0, sizeof(*id));
-	for (int position = 0; position < 16; position++)
+	memset(bytes, 0, len);
+	for (int position = 0; position < width; position++)
 	{
 		const char *digit =
 			text[position] ? strchr(digits, text[position]) : NULL;
@@ -79,12 +82,26 @@ naive_decode(const char *text, Muid *id)
 		if (digit == NULL)
 			return false;
 		carry = (int) (digit - digits);
-		for (int i = 11; i >= 0; i--)
+		for (int i = len - 1; i >= 0; i--)
 		{
-			carry += id->bytes[i] * 62;
-			id->bytes[i] = (uint8_t) (carry % 256);
+			carry += bytes[i] * 62;
+			bytes[i] = (uint8_t) (carry % 256);
 			carry /= 256;
 		}
+		if (carry != 0)
+			return false;
 	}
-	return naive_valid(id);
+	return true;
+}
+
+void
+naive_encode(const Muid *id, char *text)
+{
+	naive_to_digits(id->bytes, 12, text, 16);
+}
+
+bool
+naive_decode(const char *text, Muid *id)
+{
+	return naive_from_digits(text, 16, id->bytes, 12) && naive_valid(id);
 }
