@@ -6,10 +6,13 @@ An id is a plain string of 16 characters.
 from ._codec import InvalidMuid, from_bytes, is_valid, parse, to_bytes
 from ._convert import from_uuid, max_at, min_at, time_of, to_uuid
 from ._generator import Generator, generate, reset
+from ._public import Kind, Prefixed
 
 __all__ = [
     "Generator",
     "InvalidMuid",
+    "Kind",
+    "Prefixed",
     "from_bytes",
     "from_uuid",
     "generate",

@@ -12,9 +12,9 @@ LAST_SLOT = 31**16 - 1
 
 # Two characters at a time, as lookups cost less than arithmetic.
 PAIRS = [a + b for a in ALPHABET for b in ALPHABET]
-_CODES = struct.unpack(">3844H", "".join(PAIRS).encode())
+PAIR_CODES = struct.unpack(">3844H", "".join(PAIRS).encode())
 _P0, _P1, _P2, _P3, _P4, _P5, _P6, _P7 = (
-    dict(zip(_CODES, range(0, 3844 * 3844**place, 3844**place), strict=True))
+    dict(zip(PAIR_CODES, range(0, 3844 * 3844**place, 3844**place), strict=True))
     for place in range(8)
 )
 _split = struct.Struct(">8H").unpack
