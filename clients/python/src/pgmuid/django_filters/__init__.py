@@ -5,8 +5,8 @@ Importing this makes a FilterSet use the filter below for each MuidField.
 
 import django_filters  # type: ignore[import-untyped]
 
-from .django import MuidField
-from .django._field import FormField
+from ..django import MuidField
+from ..django._field import FormField
 
 __all__ = ["MuidFilter"]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from . import InvalidMuid, parse
-from .django import MuidField as _ModelField
+from .. import InvalidMuid, parse
+from ..django import MuidField as _ModelField
 
 __all__ = ["MuidField"]
 

@@ -1,0 +1,73 @@
+"""Public ids in a view's path, and in its cursors."""
+
+from typing import TYPE_CHECKING, Any
+
+from rest_framework.exceptions import NotFound
+from rest_framework.pagination import Cursor, CursorPagination
+
+from .. import InvalidMuid, Kind
+from ..django.public import kind_of, kind_of_field
+
+if TYPE_CHECKING:
+    from rest_framework.generics import GenericAPIView
+
+    _View = GenericAPIView[Any]
+else:
+    _View = object
+
+
+def _parse_or_404(kind: Kind, text: Any) -> str:
+    try:
+        return kind.parse(text)
+    except InvalidMuid as error:
+        raise NotFound(str(error)) from None
+
+
+class PublicLookupMixin(_View):
+    """Makes a generic view or a view set find its object by a public id."""
+
+    def get_object(self) -> Any:
+        kind = kind_of(self.get_queryset().model, self.lookup_field)
+        if kind is None:
+            return super().get_object()
+
+        # The public id is put back, since links may be built from these arguments.
+        name = self.lookup_url_kwarg or self.lookup_field
+        public = self.kwargs
+        self.kwargs = {**public, name: _parse_or_404(kind, public[name])}
+        try:
+            return super().get_object()
+        finally:
+            self.kwargs = public
+
+
+class PublicCursorPagination(CursorPagination):
+    """Its cursors hold public ids.  An ordinary cursor is only base64 of the id."""
+
+    ordering = "-pk"
+    _kind: Kind | None = None  # of the first field in the order
+
+    def get_ordering(self, request: Any, queryset: Any, view: Any) -> tuple[str, ...]:
+        first, *others = super().get_ordering(request, queryset, view)
+        name = first.removeprefix("-")
+        if name in queryset.query.annotations:
+            self._kind = kind_of_field(queryset.query.annotations[name].output_field)
+            return first, *others
+
+        self._kind = kind_of(queryset.model, name)
+        # A relation's position would be the related object's name, not its key.
+        if self._kind is not None and name != "pk":
+            first = first.replace(name, queryset.model._meta.get_field(name).attname)
+        return first, *others
+
+    def encode_cursor(self, cursor: Any) -> str:
+        if self._kind is not None and cursor.position is not None:
+            cursor = cursor._replace(position=self._kind.format(cursor.position))
+        return super().encode_cursor(cursor)
+
+    def decode_cursor(self, request: Any) -> Cursor | None:
+        cursor: Any = super().decode_cursor(request)
+        if self._kind is not None and cursor and cursor.position is not None:
+            id = _parse_or_404(self._kind, cursor.position)
+            cursor = cursor._replace(position=id)
+        return cursor  # type: ignore[no-any-return]
