@@ -6,10 +6,11 @@
  */
 
 const ALPHABET = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
-const CODES = Uint8Array.from(ALPHABET, (character) => character.charCodeAt(0));
-const DIGITS = Int8Array.from({ length: 128 }, (_, code) => CODES.indexOf(code));
+export const CODES = Uint8Array.from(ALPHABET, (character) => character.charCodeAt(0));
+export const DIGITS = Int8Array.from({ length: 128 }, (_, code) => CODES.indexOf(code));
 const GROUP = 62 ** 4;
 export const LAST_SLOT = 31n ** 16n - 1n;
+const LAST_FIRST_WORD = Number(LAST_SLOT >> 64n);
 
 const scratch = new Uint16Array(6);
 const characters = Array<number>(16).fill(0);
@@ -116,7 +117,7 @@ export function parse(text: unknown): string {
 }
 
 /** An id's words, until the next call into this module. */
-function wordsOf(id: string): Uint16Array {
+export function wordsOf(id: string): Uint16Array {
   parse(id);
   return scratch;
 }
@@ -127,6 +128,12 @@ export function joinSlot(words: Uint16Array): bigint {
 
 export function splitSlot(slot: bigint): Uint16Array {
   return Uint16Array.from([64n, 48n, 32n, 16n, 0n], (shift) => Number((slot >> shift) & 0xffffn));
+}
+
+/** The id that has these six words, if there is one. */
+export function idOfWords(words: Uint16Array): string | undefined {
+  const isInRange = words[0] < LAST_FIRST_WORD || joinSlot(words) <= LAST_SLOT;
+  return isInRange && checksum(words) === words[5] ? encode(words) : undefined;
 }
 
 export const toSlot = (id: string): bigint => joinSlot(wordsOf(id));

@@ -2,3 +2,4 @@
 export { fromBytes, InvalidMuid, isValid, parse, toBytes } from './codec.js';
 export { fromUuid, maxAt, minAt, timeOf, toUuid } from './convert.js';
 export { generate, Generator, reset } from './generator.js';
+export { type Id, type IdInput, Kind, Prefixed, type PublicId } from './public.js';

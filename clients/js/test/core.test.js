@@ -1,18 +1,14 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import test from 'node:test';
 
 import * as muid from 'pgmuid';
+
+import { vectors } from '../vectors.js';
 
 const FIRST = '0000000000000Ezx';
 const LAST = 'zzzzzzzzzzzzzqcH';
 const NOW = 1_800_000_000_000;
 const NOW_NS = BigInt(NOW) * 1_000_000n;
-
-function vectors(name) {
-  const text = readFileSync(new URL(`../../../test/vectors/${name}.tsv`, import.meta.url), 'utf8');
-  return text.split('\n').slice(1, -1).map((line) => line.split('\t'));
-}
 
 function fields(id) {
   const bytes = Buffer.from(muid.toBytes(id));

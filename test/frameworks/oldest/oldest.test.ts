@@ -9,7 +9,8 @@ import { generate, InvalidMuid, isValid, reset, timeOf } from 'pgmuid';
 import { genMuid, muid as drizzleMuid } from 'pgmuid/drizzle';
 import { withMuid as poolWithMuid } from 'pgmuid/pg';
 import { muid, muidKey, withMuid } from 'pgmuid/typeorm';
-import { muidSchema } from 'pgmuid/zod';
+import { Sealed } from 'pgmuid/sealed';
+import { muidSchema, parsedIdSchema } from 'pgmuid/zod';
 import { Column, DataSource, Entity, In, IsNull, ManyToOne, MoreThan, Not, PrimaryColumn, Raw } from 'typeorm';
 
 const TYPO = 'A2kXZ3W14Yc8PI20';
@@ -99,6 +100,15 @@ describe('TypeORM', () => {
   test('refuses a bad id', async () => {
     for (const id of [TYPO, In([TYPO]), Not(In([TYPO]))]) await expect(notes.findBy({ id })).rejects.toThrow(InvalidMuid);
   });
+});
+
+test('zod unseals ids of one kind', () => {
+  const customer = new Sealed('cus', [Buffer.alloc(32, 1)]);
+  const id = generate();
+  expect(parsedIdSchema(customer).parse(customer.format(id))).toBe(id);
+  for (const bad of [id, `ord_${'0'.repeat(22)}`, `cus_${'0'.repeat(22)}`, 123]) {
+    expect(parsedIdSchema(customer).safeParse(bad).success).toBe(false);
+  }
 });
 
 test('zod takes ids only', () => {
