@@ -8,17 +8,23 @@ from report import interleave, table
 
 COUNT = 200_000
 PYTHON = """
-import pgmuid, sys, timeit, uuid
+import os, pgmuid, sys, timeit, uuid
+from pgmuid.sealed import Sealed
 id, text = pgmuid.generate(), str(uuid.uuid4())
+kind = Sealed("cus", [os.urandom(32)])
+sealed = kind.format(id)
 for line in sys.stdin:
     seconds = timeit.timeit(line, number=%d, globals=globals())
     print(seconds, flush=True)"""
 NODE = """
 import { createInterface } from 'node:readline';
 import * as pgmuid from 'pgmuid';
+import { Sealed } from 'pgmuid/sealed';
 import * as uuid from 'uuid';
 const ids = Array.from({ length: 64 }, pgmuid.generate);
 const texts = Array.from({ length: 64 }, () => uuid.v7());
+const kind = new Sealed('cus', [crypto.getRandomValues(new Uint8Array(32))]);
+const sealed = ids.map((id) => kind.format(id));
 for await (const line of createInterface({ input: process.stdin })) {
   const run = eval(`(n) => ${line}`);
   const start = performance.now();
@@ -53,8 +59,12 @@ def speed(rounds: int) -> None:
     for language, process, ours, theirs in [
         ("Python", python, "pgmuid.generate()", "str(uuid.uuid4())"),
         ("Python", python, "pgmuid.is_valid(id)", "uuid.UUID(text)"),
+        ("Python", python, "kind.format(id)", "str(uuid.uuid4())"),
+        ("Python", python, "kind.parse(sealed)", "str(uuid.uuid4())"),
         ("Node.js", node, "pgmuid.generate()", "uuid.v7()"),
         ("Node.js", node, "pgmuid.isValid(ids[n])", "uuid.validate(texts[n])"),
+        ("Node.js", node, "kind.format(ids[n])", "uuid.v7()"),
+        ("Node.js", node, "kind.parse(sealed[n])", "uuid.v7()"),
     ]:
         result = interleave(
             ours,

@@ -11,6 +11,7 @@ import migrate
 import migrate_cost
 import planning
 import portable
+import public
 import speed
 import storage
 from session import Session
@@ -45,6 +46,7 @@ def main() -> None:
         "migrate": lambda: migrate.live(db, rows),
         "migrate-cost": lambda: migrate_cost.cost(db, rows // 4, rounds),
         "libraries": lambda: libraries.speed(rounds),
+        "sealed": lambda: public.sealed(db, rows, rounds),
         "catch-up": lambda: catchup.indexes(db, rounds),
         "catch-up-cost": lambda: catchup.cost(
             db, os.environ["MUID_OTHER_HOST"], rows, rounds

@@ -12,12 +12,16 @@ from speed import KEYS
 PEERS = ["muid", "uuid"]
 
 
-def inserts(db: Session, rows: int, rounds: int) -> None:
+def install(db: Session) -> None:
+    """Replace the extension by the SQL edition."""
     script = Path(__file__).parent.parent / "portable" / "muid.sql"
+    db.run(f"DROP EXTENSION muid;\n\\i {script}\n")
+
+
+def inserts(db: Session, rows: int, rounds: int) -> None:
+    install(db)
     os.environ["PGUSER"] = "app"
-    db.run(f"""
-        DROP EXTENSION muid;
-        \\i {script}
+    db.run("""
         CREATE ROLE app LOGIN;
         ALTER SCHEMA bench OWNER TO app;
         ALTER ROLE app SET search_path = bench, muid""")
