@@ -51,6 +51,9 @@ WHERE changed <> :'sealed' GROUP BY 1 ORDER BY 1;
 -- Large input.
 SELECT detail FROM error_of(format($$SELECT muid_unseal('cus_' || repeat('é', 5000000), 'cus', %L)$$, :'key'));
 SELECT detail FROM error_of($$SELECT muid_from_prefixed(repeat('_', 5000000), 'cus')$$);
+CREATE TEMP TABLE toasted AS SELECT 'cus_' || repeat('z', size) AS input FROM unnest('{5000,5000000}'::int[]) size;
+SELECT e.detail
+FROM toasted, error_of(format($$SELECT muid_from_prefixed(input, 'cus') FROM toasted WHERE ctid = %L$$, ctid)) e;
 
 -- A bad prefix, in each function.
 SELECT e.*, count(*)

@@ -130,3 +130,23 @@ muid_from_bytes(const void *bytes, size_t len, Muid *id)
 	memcpy(id, bytes, MUID_LEN);
 	return muid_in_range(muid_unpack(id)) && muid_checksum_matches(id);
 }
+
+bool
+muid_are_digits(const char *text, size_t len)
+{
+	uint32_t common = IS_DIGIT;
+
+	for (size_t i = 0; i < len; i++)
+		common &= place_values[3][(uint8_t) text[i]];
+	return common != 0;
+}
+
+uint32_t
+muid_value_of_digits(const char *text, size_t len)
+{
+	uint32_t value = 0;
+
+	for (size_t i = 0; i < len; i++)
+		value = value * 62 + (place_values[3][(uint8_t) text[i]] - IS_DIGIT);
+	return value;
+}

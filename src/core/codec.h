@@ -20,4 +20,8 @@ extern void muid_encode(const Muid *id, char *text);
 extern bool muid_decode(const char *text, size_t len, Muid *id);
 extern bool muid_from_bytes(const void *bytes, size_t len, Muid *id);
 
+/* For other numbers in the alphabet.  The second takes up to 5 good digits. */
+extern bool muid_are_digits(const char *text, size_t len);
+extern uint32_t muid_value_of_digits(const char *text, size_t len);
+
 #endif /* MUID_CORE_CODEC_H */

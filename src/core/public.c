@@ -11,16 +11,6 @@
 #define GROUP_DIGITS 5
 #define GROUP_BASE UINT64_C(916132832)
 
-/* The value of a character, or -1. */
-static inline int
-digit_value(char c)
-{
-	/* Sealed ids are random, so branches here would be mispredicted. */
-	return -1 + (c >= '0' && c <= '9') * (c - '0' + 1) +
-		   (c >= 'A' && c <= 'Z') * (c - 'A' + 11) +
-		   (c >= 'a' && c <= 'z') * (c - 'a' + 37);
-}
-
 bool
 muid_prefix_is_valid(MuidPrefix prefix)
 {
@@ -50,13 +40,8 @@ muid_check_public(const char *text, size_t len, MuidPrefix prefix, size_t digits
 		text[prefix.len] != '_' || memchr(text + start, '_', len - start))
 		return MUID_PUBLIC_BAD_PREFIX;
 
-	if (len != start + digits)
+	if (len != start + digits || !muid_are_digits(text + start, digits))
 		return MUID_PUBLIC_BAD_FORM;
-	for (size_t i = start; i < len; i++)
-	{
-		if (digit_value(text[i]) < 0)
-			return MUID_PUBLIC_BAD_FORM;
-	}
 	return MUID_PUBLIC_OK;
 }
 
@@ -106,10 +91,9 @@ muid_decode_block(const char *text, MuidBlock *block)
 	for (size_t end = MUID_SEALED_LEN % GROUP_DIGITS; end <= MUID_SEALED_LEN;
 		 end += GROUP_DIGITS)
 	{
-		uint64_t carry = 0;
+		uint64_t carry = muid_value_of_digits(text + done, end - done);
 
-		while (done < end)
-			carry = carry * BASE + (uint64_t) digit_value(text[done++]);
+		done = end;
 		for (size_t i = LIMBS; i-- > 0; carry >>= 32)
 		{
 			carry += limbs[i] * GROUP_BASE;

@@ -32,14 +32,19 @@ static const Oid argument_types[] = {BYTEAOID, BYTEAOID, TEXTOID};
 typedef struct CipherFunction
 {
 	const char *name;
-	uint64 found_in; /* the generation that "call" is good for, or 0 */
+	uint64 found_in; /* the generation that the rest is good for, or 0 */
 	FmgrInfo call;
+	Oid permitted_user; /* the latest who was allowed to call it, if any */
 } CipherFunction;
 
 static CipherFunction encryption = {.name = "encrypt"};
 static CipherFunction decryption = {.name = "decrypt"};
 
-/* Advances whenever a function changes; 0 until we begin to watch. */
+/* The catalogs that say where a function is, and who may call it. */
+static const MuidCacheId watched_caches[] = {PROCOID, AUTHOID, AUTHMEMROLEMEM,
+											 DATABASEOID};
+
+/* Advances whenever one of those changes; 0 until we begin to watch. */
 static uint64 generation = 0;
 
 static void
@@ -95,9 +100,13 @@ find_function(const char *name)
 static void
 prepare_function(CipherFunction *function)
 {
+	Oid user = GetUserId();
+
 	if (generation == 0)
 	{
-		CacheRegisterSyscacheCallback(PROCOID, advance_generation, (Datum) 0);
+		for (size_t i = 0; i < lengthof(watched_caches); i++)
+			CacheRegisterSyscacheCallback(watched_caches[i],
+										  advance_generation, (Datum) 0);
 		generation++;
 	}
 	if (function->found_in != generation)
@@ -107,10 +116,15 @@ prepare_function(CipherFunction *function)
 
 		fmgr_info_cxt(find_function(function->name), &function->call,
 					  TopMemoryContext);
+		function->permitted_user = InvalidOid;
 		function->found_in = searched_in;
 	}
-	if (!muid_may_execute(function->call.fn_oid, GetUserId()))
-		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION, function->name);
+	if (function->permitted_user != user)
+	{
+		if (!muid_may_execute(function->call.fn_oid, user))
+			aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION, function->name);
+		function->permitted_user = user;
+	}
 	InvokeFunctionExecuteHook(function->call.fn_oid);
 }
 

@@ -40,19 +40,38 @@ typedef struct SealCache
 	size_t prefix_len;
 	uint8 tag[MUID_TAG_LEN];
 
+	/* The latest list of keys, if any, and its elements, which point into it. */
+	ArrayType *key_array;
+	Datum *keys;
+	int key_count;
+
 	/*
-	 * The latest id that was unsealed under that prefix, if "keys" is set.  A
+	 * The latest id that was unsealed with that prefix and those keys.  A
 	 * generic plan that filters by muid_unseal($1, ...) asks for it in each row.
 	 */
-	ArrayType *keys;
+	bool has_answer;
 	MuidBlock sealed;
 	Muid id;
 } SealCache;
 
+/*
+ * A text, or enough of its start to show that it is too long for a public id.
+ * A slice is a copy, so one is taken only to avoid fetching a large value.
+ */
+static text *
+get_head(Datum argument)
+{
+	text *value = (text *) DatumGetPointer(argument);
+
+	if (VARATT_IS_EXTERNAL(value) || VARATT_IS_COMPRESSED(value))
+		return DatumGetTextPSlice(argument, 0, MUID_MAX_PUBLIC_LEN + 1);
+	return value;
+}
+
 static MuidPrefix
 get_prefix(Datum argument)
 {
-	text *head = DatumGetTextPSlice(argument, 0, MUID_MAX_PREFIX_LEN + 1);
+	text *head = get_head(argument);
 	MuidPrefix prefix = {VARDATA_ANY(head), VARSIZE_ANY_EXHDR(head)};
 
 	if (!muid_prefix_is_valid(prefix))
@@ -90,30 +109,30 @@ get_key(Datum argument)
 }
 
 /* Checks every key, so that a bad old one is noticed before it is needed. */
-static Datum *
-get_keys(ArrayType *array, int *count)
+static void
+check_keys(ArrayType *array)
 {
 	Datum *keys;
 	bool *nulls;
+	int count;
 
 	deconstruct_array(array, BYTEAOID, -1, false, TYPALIGN_INT, &keys, &nulls,
-					  count);
-	if (*count == 0)
+					  &count);
+	if (count == 0)
 		report_key("No key was given.");
-	for (int i = 0; i < *count; i++)
+	for (int i = 0; i < count; i++)
 	{
 		if (nulls[i])
 			report_key("A key is null.");
 		(void) get_key(keys[i]);
 	}
-	return keys;
 }
 
-/* The digits of a public id.  Of a large value, only the start is fetched. */
+/* What follows the prefix in a public id, once its form has been checked. */
 static const char *
 get_digits(Datum argument, MuidPrefix prefix, const PublicForm *form)
 {
-	text *head = DatumGetTextPSlice(argument, 0, MUID_MAX_PUBLIC_LEN + 1);
+	text *head = get_head(argument);
 	MuidPublicFault fault =
 		muid_check_public(VARDATA_ANY(head), VARSIZE_ANY_EXHDR(head), prefix,
 						  form->digits);
@@ -157,14 +176,6 @@ compute_tag(MuidPrefix prefix, uint8 *tag)
 	memcpy(tag, digest, MUID_TAG_LEN);
 }
 
-static void
-forget_unsealed(SealCache *cache)
-{
-	if (cache->keys != NULL)
-		pfree(cache->keys);
-	cache->keys = NULL;
-}
-
 static SealCache *
 get_cache(FmgrInfo *call, MuidPrefix prefix)
 {
@@ -180,31 +191,52 @@ get_cache(FmgrInfo *call, MuidPrefix prefix)
 		compute_tag(prefix, cache->tag);
 		memcpy(cache->prefix, prefix.text, prefix.len);
 		cache->prefix_len = prefix.len;
-		forget_unsealed(cache);
+		cache->has_answer = false;
 	}
 	return cache;
 }
 
-static bool
-has_unsealed(const SealCache *cache, const MuidBlock *sealed, ArrayType *keys)
+static void
+cache_keys(SealCache *cache, ArrayType *array, MemoryContext context)
 {
-	return cache->keys != NULL &&
-		   memcmp(&cache->sealed, sealed, MUID_BLOCK_LEN) == 0 &&
-		   datumIsEqual(PointerGetDatum(cache->keys), PointerGetDatum(keys),
-						false, -1);
+	MemoryContext caller;
+	ArrayType *copy;
+
+	if (cache->key_array != NULL &&
+		datumIsEqual(PointerGetDatum(cache->key_array), PointerGetDatum(array),
+					 false, -1))
+		return;
+	check_keys(array);
+
+	if (cache->key_array != NULL)
+	{
+		pfree(cache->key_array);
+		pfree(cache->keys);
+	}
+	cache->key_array = NULL;
+	cache->has_answer = false;
+
+	caller = MemoryContextSwitchTo(context);
+	copy = DatumGetArrayTypePCopy(PointerGetDatum(array));
+	deconstruct_array(copy, BYTEAOID, -1, false, TYPALIGN_INT, &cache->keys,
+					  NULL, &cache->key_count);
+	cache->key_array = copy;
+	MemoryContextSwitchTo(caller);
 }
 
-static void
-remember_unsealed(FmgrInfo *call, const MuidBlock *sealed, ArrayType *keys,
-				  const Muid *id)
+/* Tries each key in turn. */
+static bool
+unseal_block(const SealCache *cache, const MuidBlock *sealed, Muid *id)
 {
-	SealCache *cache = call->fn_extra;
+	for (int i = 0; i < cache->key_count; i++)
+	{
+		MuidBlock clear = muid_decrypt(sealed, DatumGetByteaPP(cache->keys[i]));
 
-	forget_unsealed(cache);
-	cache->keys = MemoryContextAlloc(call->fn_mcxt, VARSIZE(keys));
-	memcpy(cache->keys, keys, VARSIZE(keys));
-	cache->sealed = *sealed;
-	cache->id = *id;
+		if (memcmp(clear.bytes + MUID_LEN, cache->tag, MUID_TAG_LEN) == 0 &&
+			muid_from_bytes(clear.bytes, MUID_LEN, id))
+			return true;
+	}
+	return false;
 }
 
 Datum
@@ -252,32 +284,25 @@ Datum
 muid_unseal(PG_FUNCTION_ARGS)
 {
 	MuidPrefix prefix = get_prefix(PG_GETARG_DATUM(1));
-	ArrayType *array = PG_GETARG_ARRAYTYPE_P(2);
-	int count;
-	Datum *keys = get_keys(array, &count);
-	const char *digits = get_digits(PG_GETARG_DATUM(0), prefix, &sealed_form);
-	const SealCache *cache = get_cache(fcinfo->flinfo, prefix);
+	SealCache *cache = get_cache(fcinfo->flinfo, prefix);
 	Muid *id = palloc(sizeof(Muid));
+	const char *digits;
 	MuidBlock sealed;
 
+	cache_keys(cache, PG_GETARG_ARRAYTYPE_P(2), fcinfo->flinfo->fn_mcxt);
+	digits = get_digits(PG_GETARG_DATUM(0), prefix, &sealed_form);
 	if (!muid_decode_block(digits, &sealed))
 		report_mismatch(&sealed_form);
-	if (has_unsealed(cache, &sealed, array))
+
+	if (cache->has_answer && memcmp(&cache->sealed, &sealed, MUID_BLOCK_LEN) == 0)
 	{
 		*id = cache->id;
 		PG_RETURN_MUID_P(id);
 	}
-
-	for (int i = 0; i < count; i++)
-	{
-		MuidBlock clear = muid_decrypt(&sealed, DatumGetByteaPP(keys[i]));
-
-		if (memcmp(clear.bytes + MUID_LEN, cache->tag, MUID_TAG_LEN) == 0 &&
-			muid_from_bytes(clear.bytes, MUID_LEN, id))
-		{
-			remember_unsealed(fcinfo->flinfo, &sealed, array, id);
-			PG_RETURN_MUID_P(id);
-		}
-	}
-	report_mismatch(&sealed_form);
+	if (!unseal_block(cache, &sealed, id))
+		report_mismatch(&sealed_form);
+	cache->sealed = sealed;
+	cache->id = *id;
+	cache->has_answer = true;
+	PG_RETURN_MUID_P(id);
 }

@@ -83,6 +83,10 @@ sub check_pgcrypto
 		[ 'is back after a rollback', 'ROLLBACK', $works ],
 		[ 'is given a decoy', 'BEGIN; ALTER EXTENSION pgcrypto ADD FUNCTION decoys.encrypt', $works ],
 		[ 'may not be called', 'RESET ROLE; REVOKE EXECUTE ON FUNCTION "a.b".decrypt FROM PUBLIC; SET ROLE owner', '42501' ],
+		[ 'is called by a superuser', 'RESET ROLE', $works ],
+		[ 'is called by the other role again', 'SET ROLE owner', '42501' ],
+		[ 'is granted to a group', 'RESET ROLE; GRANT EXECUTE ON FUNCTION "a.b".decrypt TO web_user; GRANT web_user TO owner; SET ROLE owner', $works ],
+		[ 'is lost with the membership', 'RESET ROLE; REVOKE web_user FROM owner; SET ROLE owner', '42501' ],
 		[ 'is dropped', 'ROLLBACK; DROP EXTENSION pgcrypto', '55000' ])
 	{
 		my ($event, $change, $expected) = @{$step};
