@@ -8,13 +8,14 @@ from report import interleave, table
 
 COUNT = 200_000
 PYTHON = """
-import os, pgmuid, sys, timeit, uuid
+import os, pgmuid, sys, time, timeit, uuid
 from pgmuid.sealed import Sealed
 id, text = pgmuid.generate(), str(uuid.uuid4())
 kind = Sealed("cus", [os.urandom(32)])
 sealed = kind.format(id)
 for line in sys.stdin:
-    seconds = timeit.timeit(line, number=%d, globals=globals())
+    seconds = timeit.timeit(
+        line, timer=time.process_time, number=%d, globals=globals())
     print(seconds, flush=True)"""
 NODE = """
 import { createInterface } from 'node:readline';
@@ -27,9 +28,10 @@ const kind = new Sealed('cus', [crypto.getRandomValues(new Uint8Array(32))]);
 const sealed = ids.map((id) => kind.format(id));
 for await (const line of createInterface({ input: process.stdin })) {
   const run = eval(`(n) => ${line}`);
-  const start = performance.now();
+  const start = process.cpuUsage();
   for (let n = 0; n < %d; n++) if (!run(n & 63)) throw new Error(line);
-  console.log((performance.now() - start) / 1000);
+  const { user, system } = process.cpuUsage(start);
+  console.log((user + system) / 1e6);
 }"""
 
 

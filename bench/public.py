@@ -40,10 +40,11 @@ def calls(edition: str, rows: int, rounds: int) -> list[list[str]]:
                    muid_send(id) || 'abcd'::bytea AS block
             FROM (SELECT gen_muid() FROM generate_series(1, {rows})) g (id);
         VACUUM FREEZE ids""")
+    query = "SELECT count({}) FROM ids"
     lines = []
     for name, call in CALLS.items():
         timers = {
-            contender: partial(db.seconds, f"SELECT count({work}) FROM ids")
+            contender: partial(db.cpu_seconds, query.format(work))
             for contender, work in [("muid", call), ("encrypt", ENCRYPT)]
         }
         result = interleave(f"{edition}, {name}", dict(timers), rounds)
@@ -60,7 +61,7 @@ def calls(edition: str, rows: int, rounds: int) -> list[list[str]]:
 def insert(db: Session, rows: int, name: str) -> float:
     """An application needs each new row's public id, so that is timed too."""
     db.run(f"TRUNCATE {name}_rows")
-    return db.seconds(f"""
+    return db.cpu_seconds(f"""
         WITH new AS (
             INSERT INTO {name}_rows SELECT FROM generate_series(1, {rows})
             RETURNING {DESIGNS[name][1]} AS shown)
@@ -68,7 +69,7 @@ def insert(db: Session, rows: int, name: str) -> float:
 
 
 def look_up(db: Session, count: int, name: str) -> float:
-    return db.seconds(f"""
+    return db.cpu_seconds(f"""
         SELECT count((SELECT id FROM {name}_rows WHERE {DESIGNS[name][2]}))
         FROM {name}_wanted""") / count
 
@@ -126,8 +127,8 @@ def sealed(db: Session, rows: int, rounds: int) -> None:
     db.run("CREATE EXTENSION pgcrypto SCHEMA public; CREATE ROLE caller LOGIN")
     designs(db, rows, rounds)
     db.run("DROP SCHEMA bench CASCADE")
-    lines = calls("extension", rows // 20, rounds * 2)
+    lines = calls("extension", rows // 5, rounds)
     install(db)
-    lines += calls("SQL", rows // 200, rounds)
+    lines += calls("SQL", rows // 100, rounds)
     head = ["Edition", "Function", "ns", "`encrypt`, ns", "Cost"]
     table("Sealing beside one block of pgcrypto", head, lines)

@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from pathlib import Path
 
 
 class Session:
@@ -32,6 +33,14 @@ class Session:
         start = time.perf_counter()
         self.run(sql)
         return time.perf_counter() - start
+
+    def cpu_seconds(self, sql: str) -> float:
+        """Return the backend's time on a core, which others disturb less."""
+        pid = self.run("SELECT pg_backend_pid()")
+        statistics = Path(f"/proc/{pid}/schedstat")
+        start = int(statistics.read_text().split()[0])
+        self.run(sql)
+        return (int(statistics.read_text().split()[0]) - start) / 1e9
 
     def repeated(self, sql: str, count: int) -> float:
         """Return how long the statements take on average, sent one by one."""

@@ -25,28 +25,26 @@ _ID_LENGTH = 12
 _BLOCK_LENGTH = 16
 
 # As for plain ids, digits are worked on in pairs.
+_PAIR_BASE = 62**2
+_PAIR_COUNT = 11
 _PAIR_VALUES = {code: value for value, code in enumerate(PAIR_CODES)}
-_split = struct.Struct(">11H").unpack
+_split = struct.Struct(f">{_PAIR_COUNT}H").unpack
 
 
 def _encode(block: bytes) -> str:
-    high, low = divmod(int.from_bytes(block, "big"), 62**12)
-    top, upper = divmod(high, 62**8)
-    a, b = divmod(upper, 62**4)
-    c, lower = divmod(low, 62**8)
-    d, e = divmod(lower, 62**4)
-    return (
-        f"{PAIRS[top]}{PAIRS[a // 3844]}{PAIRS[a % 3844]}"
-        f"{PAIRS[b // 3844]}{PAIRS[b % 3844]}{PAIRS[c // 3844]}{PAIRS[c % 3844]}"
-        f"{PAIRS[d // 3844]}{PAIRS[d % 3844]}{PAIRS[e // 3844]}{PAIRS[e % 3844]}"
-    )
+    number = int.from_bytes(block, "big")
+    digits = ""
+    for _ in range(_PAIR_COUNT):
+        digits = PAIRS[number % _PAIR_BASE] + digits
+        number //= _PAIR_BASE
+    return digits
 
 
 def _decode(digits: str) -> bytes | None:
     """Return the block, or None if the number is too large for one."""
     number = 0
     for code in _split(digits.encode()):
-        number = number * 3844 + _PAIR_VALUES[code]
+        number = number * _PAIR_BASE + _PAIR_VALUES[code]
     return number.to_bytes(_BLOCK_LENGTH, "big") if number < 2**128 else None
 
 
@@ -80,7 +78,7 @@ class Sealed(Kind):
 
     __slots__ = ("_contexts", "_tag")
     _form = "sealed"
-    _digits = 22
+    _digits = 2 * _PAIR_COUNT
 
     def __init__(self, prefix: str, keys: Iterable[bytes]) -> None:
         super().__init__(prefix)
