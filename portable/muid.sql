@@ -5,8 +5,13 @@
 -- upgrade, also under load.  It is one statement, so it takes effect whole or
 -- not at all.  Names that begin with an underscore are not for applications.
 --
--- Each nanosecond has 65,536 ids.  Their number, counted from 1970, is called
--- a slot here.  An id is its slot followed by a 16-bit checksum, in base 62.
+-- The ids are numbered in their order from 1970 on, 65,536 to a nanosecond, and
+-- that number is an id's "ordinal".  An id is its ordinal followed by a 16-bit
+-- checksum, written in base 62.  Its "slot" is its place among the ids of one
+-- microsecond.
+--
+-- An upgrade leaves the private functions of earlier releases in place, since a
+-- call that is still running may need them.
 
 DO $install$
 DECLARE
@@ -47,15 +52,15 @@ BEGIN
         -- A result takes its argument's collation, so text arguments have this type.
         CREATE DOMAIN muid_source AS text COLLATE "C";
 
-        -- The latest id's nanosecond, less 2^63.
+        -- The generator's state: the latest id's nanosecond, less _latest_offset().
         CREATE SEQUENCE _latest MINVALUE -9223372036854775808;
 
-        -- Any role could hold an advisory lock, but only the owner can lock this.
+        -- The generator's lock.  Any role could hold an advisory lock, but only the owner can lock this.
         CREATE VIEW _turn AS
             SELECT;
 
+        -- The latest slot that gen_muid_at() has used.
         CREATE SEQUENCE _backfill MINVALUE 0 MAXVALUE 65535999 CYCLE;
-        PERFORM setval('_backfill', abs(uuid_hash(gen_random_uuid()) % 65536000));
     END IF;
 
     EXECUTE
@@ -66,12 +71,105 @@ BEGIN
         );
 
     --
-    -- The format.  This runs for each new id, so it is tuned: a statement costs time
-    -- for each row, and an operator for each transaction.  The constants are powers of 2 and 62.
+    -- Constants.  The planner puts in their values, so they cost nothing.
     --
 
-    -- CRC-16/CCITT-FALSE of a slot's ten bytes; its polynomial is x^16 + x^12 + x^5 + 1.
-    CREATE OR REPLACE FUNCTION _checksum(slot numeric)
+    CREATE OR REPLACE FUNCTION _alphabet()
+    RETURNS text
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
+
+    -- Sixteen digits overflow a bigint, so we work on groups of them.
+    CREATE OR REPLACE FUNCTION _four_digit_range()
+    RETURNS int
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 62 * 62 * 62 * 62;
+
+    -- 62^8
+    CREATE OR REPLACE FUNCTION _eight_digit_range()
+    RETURNS bigint
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 218340105584896;
+
+    CREATE OR REPLACE FUNCTION _six_byte_range()
+    RETURNS bigint
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 1::bigint << 48;
+
+    CREATE OR REPLACE FUNCTION _checksum_range()
+    RETURNS int
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 1 << 16;
+
+    CREATE OR REPLACE FUNCTION _ids_per_nanosecond()
+    RETURNS int
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 65536;
+
+    CREATE OR REPLACE FUNCTION _ids_per_microsecond()
+    RETURNS int
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 65536000;
+
+    CREATE OR REPLACE FUNCTION _ids_per_millisecond()
+    RETURNS bigint
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 65536000000;
+
+    CREATE OR REPLACE FUNCTION _ids_per_second()
+    RETURNS bigint
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 65536000000000;
+
+    -- A UUIDv7 divides its millisecond into 4096 parts.
+    CREATE OR REPLACE FUNCTION _ids_per_uuid_tick()
+    RETURNS int
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN _ids_per_millisecond() / 4096;
+
+    -- 31^16 - 1: sixteen digits hold 62^16 numbers, and each ordinal takes 2^16 of them.
+    CREATE OR REPLACE FUNCTION _last_ordinal()
+    RETURNS numeric
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 727423121747185263828480;
+
+    CREATE OR REPLACE FUNCTION _last_time()
+    RETURNS timestamptz
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN '2321-09-25 13:06:13.925556+00'::timestamptz;
+
+    CREATE OR REPLACE FUNCTION _last_slot_of_last_time()
+    RETURNS int
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN _last_ordinal() % _ids_per_microsecond();
+
+    -- 2^63.  Nanoseconds since 1970 outgrow a bigint, so the sequence _latest begins below zero.
+    CREATE OR REPLACE FUNCTION _latest_offset()
+    RETURNS numeric
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN 9223372036854775808;
+
+    --
+    -- The format.  This runs for each new id, so it is tuned: a statement costs time
+    -- for each row, and an operator for each transaction.
+    --
+
+    -- CRC-16/CCITT-FALSE of an ordinal's ten bytes; its polynomial is x^16 + x^12 + x^5 + 1.
+    CREATE OR REPLACE FUNCTION _checksum_of(ordinal numeric)
     RETURNS bigint
     IMMUTABLE
     STRICT
@@ -79,48 +177,50 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        high CONSTANT bigint := div(slot, 281474976710656)::bigint # 4294901760;
+        -- The CRC begins with sixteen ones.
+        high CONSTANT bigint := div(ordinal, muid._six_byte_range())::bigint # x'FFFF0000'::bigint;
 
         -- The low 48 bits, plus the high 32 times the remainder of x^48.
-        w bigint := (slot % 281474976710656)::bigint # high # (high << 4) # (high << 6) # (high << 9) # (
-            high << 11
-        ) # (high << 13) # (high << 15);
+        w bigint := (ordinal % muid._six_byte_range())::bigint # high # (high << 4) # (high << 6) # (
+            high << 9
+        ) # (high << 11) # (high << 13) # (high << 15);
     BEGIN
         -- Divide, 4, 8 and then 16 bits at a time, and take the remainder.
         w := w # (w >> 4) # (w >> 11) # (w >> 16);
         w := w # (w >> 8) # (w >> 22) # (w >> 32);
         w := w # (w >> 16) # (w >> 32) # (w >> 44);
-        RETURN (w # (w << 5) # (w << 12)) & 65535;
+        RETURN (w # (w << 5) # (w << 12)) & (muid._checksum_range() - 1);
     END;
     $$;
 
     -- Between a digit of base 62 and its character's code.
-    CREATE OR REPLACE FUNCTION _char(digit int)
+    CREATE OR REPLACE FUNCTION _character_code(digit int)
     RETURNS int
     IMMUTABLE
     PARALLEL SAFE
-    RETURN get_byte('0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz', digit);
+    RETURN get_byte(decode(_alphabet(), 'escape'), digit);
 
-    CREATE OR REPLACE FUNCTION _digit(chars bytea, i int)
+    -- The value of each digit, at the place of its ASCII code.
+    CREATE OR REPLACE FUNCTION _digits_by_code()
+    RETURNS bytea
+    IMMUTABLE
+    PARALLEL SAFE
+    RETURN decode(
+        repeat('00', ascii('0')) || '00010203040506070809' || repeat('00', ascii('A') - ascii('9') - 1),
+        'hex'
+    ) || decode(
+        '0a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20212223' || repeat('00', ascii('a') - ascii('Z') - 1),
+        'hex'
+    ) || decode('2425262728292a2b2c2d2e2f303132333435363738393a3b3c3d', 'hex');
+
+    CREATE OR REPLACE FUNCTION _digit_at(chars bytea, i int)
     RETURNS int
     IMMUTABLE
     PARALLEL SAFE
-    RETURN get_byte(
-        decode(
-            repeat('00', 48) || '00010203040506070809' || repeat(
-                '00',
-                7
-            ) || '0a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20212223' || repeat(
-                '00',
-                6
-            ) || '2425262728292a2b2c2d2e2f303132333435363738393a3b3c3d',
-            'hex'
-        ),
-        get_byte(chars, i)
-    );
+    RETURN get_byte(_digits_by_code(), get_byte(chars, i));
 
-    -- The id at a slot, which must be below 31^16.
-    CREATE OR REPLACE FUNCTION _id(slot numeric)
+    -- The id at an ordinal, which must be in range.
+    CREATE OR REPLACE FUNCTION _id_at(ordinal numeric)
     RETURNS muid
     IMMUTABLE
     STRICT
@@ -128,17 +228,23 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        number CONSTANT numeric := slot * 65536 + muid._checksum(slot);
-        high CONSTANT bigint := div(number, 218340105584896)::bigint;
-        low CONSTANT bigint := (number - high * 218340105584896::numeric)::bigint;
+        number CONSTANT numeric := ordinal * muid._checksum_range() + muid._checksum_of(ordinal);
+        high CONSTANT bigint := div(number, muid._eight_digit_range())::bigint;
+        low CONSTANT bigint := (number - high * muid._eight_digit_range()::numeric)::bigint;
         chars bytea := '';
         n int;
     BEGIN
-        FOREACH n IN ARRAY ARRAY[high / 14776336, high % 14776336, low / 14776336, low % 14776336]::int[] LOOP
+        -- Four digits at a time, whose characters are the four bytes of an int.
+        FOREACH n IN ARRAY ARRAY[
+            high / muid._four_digit_range(),
+            high % muid._four_digit_range(),
+            low / muid._four_digit_range(),
+            low % muid._four_digit_range()
+        ]::int[] LOOP
             chars := chars || int4send(
-                (muid._char(n / 238328) << 24) + (muid._char(n / 3844 % 62) << 16) + (
-                    muid._char(n / 62 % 62) << 8
-                ) + muid._char(n % 62)
+                (muid._character_code(n / (62 * 62 * 62)) << 24) + (
+                    muid._character_code(n / (62 * 62) % 62) << 16
+                ) + (muid._character_code(n / 62 % 62) << 8) + muid._character_code(n % 62)
             );
         END LOOP;
         RETURN encode(chars, 'escape')::muid.muid;
@@ -146,7 +252,7 @@ BEGIN
     $$;
 
     -- What 16 characters of base 62 stand for; null for any other text.
-    CREATE OR REPLACE FUNCTION _number(id text)
+    CREATE OR REPLACE FUNCTION _id_to_number(id text)
     RETURNS numeric
     IMMUTABLE
     STRICT
@@ -159,15 +265,14 @@ BEGIN
         END;
         number numeric := 0;
     BEGIN
-        IF ltrim(chars, '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz') <> '' THEN
+        IF ltrim(chars, decode(muid._alphabet(), 'escape')) <> '' THEN
             RETURN NULL;
         END IF;
         FOR i IN 0..12 BY 4 LOOP
-            number := number * 14776336 + (
-                muid._digit(chars, i) * 238328 + muid._digit(chars, i + 1) * 3844 + muid._digit(
-                    chars,
-                    i + 2
-                ) * 62 + muid._digit(chars, i + 3)
+            number := number * muid._four_digit_range() + (
+                muid._digit_at(chars, i) * (62 * 62 * 62) + muid._digit_at(chars, i + 1) * (
+                    62 * 62
+                ) + muid._digit_at(chars, i + 2) * 62 + muid._digit_at(chars, i + 3)
             );
         END LOOP;
         RETURN number;
@@ -182,15 +287,21 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        number CONSTANT numeric := muid._number($1);
-        slot CONSTANT numeric := div(number, 65536);
+        number CONSTANT numeric := muid._id_to_number($1);
+        ordinal CONSTANT numeric := div(number, muid._checksum_range());
     BEGIN
-        RETURN coalesce(slot * 65536 + muid._checksum(slot) = number, false);
+        RETURN coalesce(ordinal * muid._checksum_range() + muid._checksum_of(ordinal) = number, false);
     END;
     $$;
 
     -- Why a text is not "width" characters of an alphabet; null if it is.
-    CREATE OR REPLACE FUNCTION _flaw(input muid_source, what text, width int, alphabet text, skipped int = 0)
+    CREATE OR REPLACE FUNCTION _flaw_in_text(
+        input muid_source,
+        what text,
+        width int,
+        alphabet text,
+        skipped int = 0
+    )
     RETURNS text
     IMMUTABLE
     STRICT
@@ -230,7 +341,7 @@ BEGIN
     $$;
 
     -- Raises 22P02 if there is a flaw.  The hint may be empty.
-    CREATE OR REPLACE FUNCTION _refuse(kind text, input text, flaw text, advice text)
+    CREATE OR REPLACE FUNCTION _raise_if_flawed(kind text, input text, flaw text, advice text)
     RETURNS boolean
     IMMUTABLE
     STRICT
@@ -254,14 +365,14 @@ BEGIN
     END;
     $$;
 
-    CREATE OR REPLACE FUNCTION _refuse(kind text, input text, flaw text)
+    CREATE OR REPLACE FUNCTION _raise_if_flawed(kind text, input text, flaw text)
     RETURNS boolean
     IMMUTABLE
     STRICT
     PARALLEL SAFE
-    RETURN _refuse(kind, input, flaw, '');
+    RETURN _raise_if_flawed(kind, input, flaw, '');
 
-    CREATE OR REPLACE FUNCTION _refuse(id muid_source)
+    CREATE OR REPLACE FUNCTION _raise_invalid_id(id muid_source)
     RETURNS boolean
     IMMUTABLE
     STRICT
@@ -274,11 +385,11 @@ BEGIN
             '^[a-z](?:[a-z_]{0,61}[a-z])?_([0-9A-Za-z]{16}|[0-9A-Za-z]{22})$'
         );
     BEGIN
-        RETURN muid._refuse(
+        RETURN muid._raise_if_flawed(
             'input syntax for type muid',
             id,
             coalesce(
-                muid._flaw(id, 'a muid', 16, '0-9A-Za-z'),
+                muid._flaw_in_text(id, 'a muid', 16, '0-9A-Za-z'),
                 'The checksum does not match.' || CASE
                     WHEN (id = lower(id)) = (id = upper(id)) THEN ''
                     ELSE format(
@@ -306,7 +417,7 @@ BEGIN
     PARALLEL SAFE
     RETURN CASE
         WHEN muid_is_valid(id) THEN true
-        ELSE _refuse(id)
+        ELSE _raise_invalid_id(id)
     END;
 
     IF fresh THEN
@@ -330,7 +441,7 @@ BEGIN
     -- Time
     --
 
-    CREATE OR REPLACE FUNCTION _time(slot numeric)
+    CREATE OR REPLACE FUNCTION _time_at(ordinal numeric)
     RETURNS timestamptz
     IMMUTABLE
     STRICT
@@ -339,9 +450,9 @@ BEGIN
     AS $$
     BEGIN
         -- Apart, both parts are exact in floating point.
-        RETURN to_timestamp(div(slot, 65536000000000)) + div(
-            slot,
-            65536000
+        RETURN to_timestamp(div(ordinal, muid._ids_per_second())) + div(
+            ordinal,
+            muid._ids_per_microsecond()
         ) % 1000000 * INTERVAL '1 microsecond';
     END;
     $$;
@@ -351,7 +462,7 @@ BEGIN
     IMMUTABLE
     STRICT
     PARALLEL SAFE
-    RETURN _time(div(_number($1), 65536));
+    RETURN _time_at(div(_id_to_number($1), muid._checksum_range()));
 
     CREATE OR REPLACE FUNCTION muid_min(timestamptz)
     RETURNS muid
@@ -361,8 +472,8 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     BEGIN
-        RETURN muid._id(
-            least(greatest(EXTRACT(EPOCH FROM $1) * 65536000000000, 0), 727423121747185263828480)
+        RETURN muid._id_at(
+            least(greatest(EXTRACT(EPOCH FROM $1) * muid._ids_per_second(), 0), muid._last_ordinal())
         );
     END;
     $$;
@@ -375,8 +486,14 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     BEGIN
-        RETURN muid._id(
-            least(greatest(EXTRACT(EPOCH FROM $1) * 65536000000000 + 65535999, 0), 727423121747185263828480)
+        RETURN muid._id_at(
+            least(
+                greatest(
+                    EXTRACT(EPOCH FROM $1) * muid._ids_per_second() + (muid._ids_per_microsecond() - 1),
+                    0
+                ),
+                muid._last_ordinal()
+            )
         );
     END;
     $$;
@@ -389,21 +506,21 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     BEGIN
-        IF slot NOT BETWEEN 0 AND 65535999 THEN
+        IF slot NOT BETWEEN 0 AND muid._ids_per_microsecond() - 1 THEN
             RAISE numeric_value_out_of_range
                 USING
                     MESSAGE = format('slot %s is out of range', slot),
                     DETAIL = 'A microsecond has slots 0 to 65535999.';
-        ELSEIF $1 NOT BETWEEN 'epoch' AND '2321-09-25 13:06:13.925556+00' THEN
+        ELSEIF $1 NOT BETWEEN 'epoch' AND muid._last_time() THEN
             RAISE datetime_field_overflow
                 USING
                     MESSAGE = format('timestamp "%s" is out of range for type muid', $1),
                     DETAIL = 'Ids have times from 1970-01-01 00:00:00 UTC to 2321-09-25 13:06:13.925556 UTC.';
-        ELSEIF $1 = '2321-09-25 13:06:13.925556+00' AND slot > 25812480 THEN
+        ELSEIF $1 = muid._last_time() AND slot > muid._last_slot_of_last_time() THEN
             RAISE datetime_field_overflow
                 USING MESSAGE = format('slot %s of timestamp "%s" is past the last muid', slot, $1);
         END IF;
-        RETURN muid._id(EXTRACT(EPOCH FROM $1) * 65536000000000 + slot);
+        RETURN muid._id_at(EXTRACT(EPOCH FROM $1) * muid._ids_per_second() + slot);
     END;
     $$;
 
@@ -420,12 +537,13 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        number CONSTANT numeric := muid._number($1);
+        number CONSTANT numeric := muid._id_to_number($1);
+        ordinal CONSTANT numeric := div(number, muid._checksum_range());
     BEGIN
-        created := muid._time(div(number, 65536));
-        unix_ns := div(number, 4294967296);
-        discriminator := div(number, 65536) % 65536;
-        checksum := number % 65536;
+        created := muid._time_at(ordinal);
+        unix_ns := div(ordinal, muid._ids_per_nanosecond());
+        discriminator := ordinal % muid._ids_per_nanosecond();
+        checksum := number % muid._checksum_range();
     END;
     $$;
 
@@ -437,23 +555,24 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        last CONSTANT int := CASE
-            WHEN unix_ns = 11099595973925556393 THEN 56832
-            ELSE 65535
+        last_nanosecond CONSTANT numeric := div(muid._last_ordinal(), muid._ids_per_nanosecond());
+        last_discriminator CONSTANT int := CASE
+            WHEN unix_ns = last_nanosecond THEN muid._last_ordinal() % muid._ids_per_nanosecond()
+            ELSE muid._ids_per_nanosecond() - 1
         END;
     BEGIN
-        IF unix_ns NOT BETWEEN 0 AND 11099595973925556393 OR unix_ns <> trunc(unix_ns) THEN
+        IF unix_ns NOT BETWEEN 0 AND last_nanosecond OR unix_ns <> trunc(unix_ns) THEN
             RAISE numeric_value_out_of_range
                 USING
                     MESSAGE = 'nanosecond count is out of range for type muid',
-                    DETAIL = 'It must be a whole number from 0 to 11099595973925556393.';
-        ELSEIF discriminator NOT BETWEEN 0 AND last THEN
+                    DETAIL = format('It must be a whole number from 0 to %s.', last_nanosecond);
+        ELSEIF discriminator NOT BETWEEN 0 AND last_discriminator THEN
             RAISE numeric_value_out_of_range
                 USING
                     MESSAGE = format('discriminator %s is out of range', discriminator),
-                    DETAIL = format('It must be from 0 to %s.', last);
+                    DETAIL = format('It must be from 0 to %s.', last_discriminator);
         END IF;
-        RETURN muid._id(unix_ns * 65536 + discriminator);
+        RETURN muid._id_at(unix_ns * muid._ids_per_nanosecond() + discriminator);
     END;
     $$;
 
@@ -462,50 +581,51 @@ BEGIN
     --
 
     -- One of a microsecond's slots.  random() would repeat after setseed().
-    CREATE OR REPLACE FUNCTION _draw()
+    CREATE OR REPLACE FUNCTION _random_slot()
     RETURNS bigint
     PARALLEL SAFE
-    RETURN abs(uuid_hash_extended(gen_random_uuid(), 0) % 65536000);
+    RETURN abs(uuid_hash_extended(gen_random_uuid(), 0) % muid._ids_per_microsecond());
 
-    CREATE OR REPLACE FUNCTION _clock()
+    CREATE OR REPLACE FUNCTION _clock_nanoseconds()
     RETURNS numeric
     PARALLEL SAFE
     RETURN greatest(EXTRACT(EPOCH FROM clock_timestamp()), 0) * 1000000000;
 
-    CREATE OR REPLACE FUNCTION _take(draw bigint)
+    -- Moves the generator to a new nanosecond, and returns an ordinal in it.  The caller holds the lock.
+    CREATE OR REPLACE FUNCTION _advance_latest(random_slot bigint)
     RETURNS numeric
     RETURN (
         setval(
             '_latest',
             greatest(
                 pg_sequence_last_value('_latest') + 1,
-                (_clock() - 9223372036854775808)::bigint + (draw >> 16)
+                (_clock_nanoseconds() - muid._latest_offset())::bigint + random_slot / _ids_per_nanosecond()
             )
-        ) + 9223372036854775808
-    ) * 65536 + (draw & 65535);
+        ) + muid._latest_offset()
+    ) * _ids_per_nanosecond() + random_slot % _ids_per_nanosecond();
 
-    -- The next slot.  The lock is released by rolling its subtransaction back, which
+    -- The lock is released by rolling its subtransaction back, which
     -- a cancel does too, and which does not undo setval().  Every name here is
     -- qualified or bound already, so no search_path applies.
-    CREATE OR REPLACE FUNCTION _next()
+    CREATE OR REPLACE FUNCTION _next_ordinal()
     RETURNS numeric
     SECURITY DEFINER
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        draw CONSTANT pg_catalog.int8 := muid._draw();
-        slot pg_catalog.numeric;
+        random_slot CONSTANT pg_catalog.int8 := muid._random_slot();
+        ordinal pg_catalog.numeric;
     BEGIN
         LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
-        slot := muid._take(draw);
+        ordinal := muid._advance_latest(random_slot);
         RAISE SQLSTATE 'MUID0';
     EXCEPTION WHEN SQLSTATE 'MUID0' THEN
-        RETURN slot;
+        RETURN ordinal;
     END;
     $$;
 
     -- A read-only transaction cannot use a sequence, so its session counts for itself.
-    CREATE OR REPLACE FUNCTION _count(counter text, floor numeric)
+    CREATE OR REPLACE FUNCTION _count_in_session(counter text, floor numeric)
     RETURNS numeric
     RETURN set_config(
         counter,
@@ -518,25 +638,31 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        slot CONSTANT numeric := CASE current_setting('transaction_read_only')
-            WHEN 'off' THEN muid._next()
-            ELSE muid._count('muid_sql.microsecond', div(muid._clock(), 1000)) * 65536000 + muid._draw()
+        ordinal CONSTANT numeric := CASE current_setting('transaction_read_only')
+            WHEN 'off' THEN muid._next_ordinal()
+            ELSE muid._count_in_session(
+                'muid_sql.microsecond',
+                div(muid._clock_nanoseconds(), 1000)
+            ) * muid._ids_per_microsecond() + muid._random_slot()
         END;
     BEGIN
-        IF slot > 727423121747185263828480 THEN
+        IF ordinal > muid._last_ordinal() THEN
             RAISE datetime_field_overflow
                 USING
                     MESSAGE = 'muid generator has reached the end of its range',
                     HINT = 'Correct the system clock if it is wrong, then call muid_generator_reset().';
         END IF;
-        RETURN muid._id(slot);
+        RETURN muid._id_at(ordinal);
     END;
     $$;
 
-    -- nextval() would change the caller's lastval(), so this counts as _next() does.
+    -- nextval() would change the caller's lastval(), so this counts as _next_ordinal() does.
     CREATE OR REPLACE FUNCTION _advance_backfill()
     RETURNS bigint
-    RETURN setval('_backfill', coalesce(pg_sequence_last_value('_backfill') + 1, _draw()) % 65536000);
+    RETURN setval(
+        '_backfill',
+        coalesce(pg_sequence_last_value('_backfill') + 1, _random_slot()) % muid._ids_per_microsecond()
+    );
 
     CREATE OR REPLACE FUNCTION _next_backfill_slot()
     RETURNS bigint
@@ -564,16 +690,16 @@ BEGIN
             $1,
             CASE current_setting('transaction_read_only')
                 WHEN 'off' THEN muid._next_backfill_slot()
-                ELSE muid._count(
+                ELSE muid._count_in_session(
                     'muid_sql.backfill',
                     CASE
                         WHEN current_setting('muid_sql.backfill', true) <> '' THEN 0
-                        ELSE muid._draw()
+                        ELSE muid._random_slot()
                     END
                 )::bigint
             END % CASE
-                WHEN $1 = '2321-09-25 13:06:13.925556+00' THEN 25812481
-                ELSE 65536000
+                WHEN $1 = muid._last_time() THEN muid._last_slot_of_last_time() + 1
+                ELSE muid._ids_per_microsecond()
             END
         );
     END;
@@ -591,7 +717,9 @@ BEGIN
     AS $$
     BEGIN
         profile := 'random';
-        latest_time := muid._time((pg_sequence_last_value('muid._latest') + 9223372036854775808) * 65536);
+        latest_time := muid._time_at(
+            (pg_sequence_last_value('muid._latest') + muid._latest_offset()) * muid._ids_per_nanosecond()
+        );
         lead := greatest(latest_time - clock_timestamp(), '0');
     END;
     $$;
@@ -610,7 +738,7 @@ BEGIN
                 'muid._latest',
                 greatest(
                     pg_sequence_last_value('muid._latest'),
-                    ((muid.muid_inspect($1)).unix_ns - 9223372036854775808)::bigint
+                    ((muid.muid_inspect($1)).unix_ns - muid._latest_offset())::bigint
                 )
             );
         RAISE SQLSTATE 'MUID0';
@@ -631,7 +759,7 @@ BEGIN
                 'muid._latest',
                 least(
                     pg_sequence_last_value('muid._latest'),
-                    muid._clock() + 999 - 9223372036854775808
+                    muid._clock_nanoseconds() + 999 - muid._latest_offset()
                 )::bigint
             );
         RAISE SQLSTATE 'MUID0';
@@ -644,7 +772,7 @@ BEGIN
     --
 
     -- Digits of any base as a number.
-    CREATE OR REPLACE FUNCTION _value(input muid_source, digits text = '0123456789abcdef')
+    CREATE OR REPLACE FUNCTION _digits_to_number(input muid_source, digits text = '0123456789abcdef')
     RETURNS numeric
     IMMUTABLE
     STRICT
@@ -661,7 +789,7 @@ BEGIN
     END;
     $$;
 
-    CREATE OR REPLACE FUNCTION _hex(number numeric, width int)
+    CREATE OR REPLACE FUNCTION _padded_hex(number numeric, width int)
     RETURNS text
     IMMUTABLE
     STRICT
@@ -676,24 +804,29 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        number CONSTANT numeric := muid._number($1);
+        number CONSTANT numeric := muid._id_to_number($1);
     BEGIN
         RETURN decode(
-            muid._hex(div(number, 281474976710656), 12) || muid._hex(number % 281474976710656, 12),
+            muid._padded_hex(div(number, muid._six_byte_range()), 12) || muid._padded_hex(
+                number % muid._six_byte_range(),
+                12
+            ),
             'hex'
         );
     END;
     $$;
 
-    CREATE OR REPLACE FUNCTION _flaw(bytes bytea)
+    CREATE OR REPLACE FUNCTION _flaw_in_bytes(bytes bytea)
     RETURNS text
     IMMUTABLE
     STRICT
     PARALLEL SAFE
     RETURN CASE
         WHEN length(bytes) <> 12 THEN 'The length is ' || length(bytes)::text || ', but a muid has 12 bytes.'
-        WHEN bytes >= decode('9a09afbae83050a9de010000', 'hex') THEN 'The value is above the range of muid.'
-        WHEN _checksum(_value(encode(substr(bytes, 1, 10), 'hex'))) <> _value(
+        WHEN _digits_to_number(encode(substr(bytes, 1, 10), 'hex')) > _last_ordinal(
+
+        ) THEN 'The value is above the range of muid.'
+        WHEN _checksum_of(_digits_to_number(encode(substr(bytes, 1, 10), 'hex'))) <> _digits_to_number(
             encode(substr(bytes, 11), 'hex')
         ) THEN 'The checksum does not match.'
     END;
@@ -703,7 +836,7 @@ BEGIN
     IMMUTABLE
     STRICT
     PARALLEL SAFE
-    RETURN _flaw($1) IS NULL;
+    RETURN _flaw_in_bytes($1) IS NULL;
 
     CREATE OR REPLACE FUNCTION bytea_to_muid(bytea)
     RETURNS muid
@@ -713,11 +846,11 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     BEGIN
-        IF muid._flaw($1) IS NOT NULL THEN
+        IF muid._flaw_in_bytes($1) IS NOT NULL THEN
             RAISE invalid_binary_representation
-                USING MESSAGE = 'invalid binary value for type muid', DETAIL = muid._flaw($1);
+                USING MESSAGE = 'invalid binary value for type muid', DETAIL = muid._flaw_in_bytes($1);
         END IF;
-        RETURN muid._id(muid._value(encode(substr($1, 1, 10), 'hex')));
+        RETURN muid._id_at(muid._digits_to_number(encode(substr($1, 1, 10), 'hex')));
     END;
     $$;
 
@@ -729,18 +862,18 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        slot CONSTANT numeric := div(muid._number($1), 65536);
+        ordinal CONSTANT numeric := div(muid._id_to_number($1), muid._checksum_range());
     BEGIN
-        RETURN muid._hex(div(slot, 65536000000), 12) || '7' || muid._hex(
-            div(slot % 65536000000, 16000000),
+        RETURN muid._padded_hex(div(ordinal, muid._ids_per_millisecond()), 12) || '7' || muid._padded_hex(
+            div(ordinal % muid._ids_per_millisecond(), muid._ids_per_uuid_tick()),
             3
-        ) || '8' || muid._hex(slot % 16000000, 15);
+        ) || '8' || muid._padded_hex(ordinal % muid._ids_per_uuid_tick(), 15);
     END;
     $$;
 
     -- The bits above the lowest "width" count units of time from an epoch, and
-    -- the others choose one of that unit's slots.
-    CREATE OR REPLACE FUNCTION _import(
+    -- the others choose one of that unit's ids.
+    CREATE OR REPLACE FUNCTION _import_number(
         kind text,
         source text,
         number numeric,
@@ -755,23 +888,25 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        slots CONSTANT numeric := EXTRACT(EPOCH FROM unit) * 65536000000000;
-        slot CONSTANT numeric := (epoch + div(number, 2.0 ^ width)) * slots + number % (2.0 ^ width) % slots;
+        ids_per_unit CONSTANT numeric := EXTRACT(EPOCH FROM unit) * muid._ids_per_second();
+        ordinal CONSTANT numeric := (epoch + div(number, 2.0 ^ width)) * ids_per_unit + number % (
+            2.0 ^ width
+        ) % ids_per_unit;
     BEGIN
-        IF slot NOT BETWEEN 0 AND 727423121747185263828480 THEN
+        IF ordinal NOT BETWEEN 0 AND muid._last_ordinal() THEN
             RAISE datetime_field_overflow
                 USING
                     MESSAGE = format('time of %s "%s" is out of range for type muid', kind, source),
                     DETAIL = CASE
-                        WHEN slot < 0 THEN 'With this epoch, it is before 1970.'
+                        WHEN ordinal < 0 THEN 'With this epoch, it is before 1970.'
                         ELSE 'The last id has the time 2321-09-25 13:06:13.925556 UTC.'
                     END;
         END IF;
-        RETURN muid._id(slot);
+        RETURN muid._id_at(ordinal);
     END;
     $$;
 
-    CREATE OR REPLACE FUNCTION _from_uuid(source uuid, exact boolean)
+    CREATE OR REPLACE FUNCTION _import_uuid(source uuid, exact boolean)
     RETURNS muid
     IMMUTABLE
     STRICT
@@ -780,27 +915,29 @@ BEGIN
     AS $$
     DECLARE
         hex CONSTANT text := replace(source::text, '-', '');
-        rand_b CONSTANT numeric := muid._value(right(hex, 16)) % 4611686018427387904;
+        rand_b CONSTANT numeric := muid._digits_to_number(right(hex, 16)) % (1::bigint << 62);
         flaw CONSTANT text := CASE
             WHEN substr(hex, 13, 1) <> '7' THEN format(
                 'The UUID has version %s, not 7.',
-                muid._value(substr(hex, 13, 1))
+                muid._digits_to_number(substr(hex, 13, 1))
             )
             WHEN strpos('89ab', substr(hex, 17, 1)) = 0 THEN 'The UUID''s variant is not that of RFC 9562.'
             WHEN exact
-            AND rand_b >= 16000000 THEN 'The UUID was not made from a muid, and has more bits than one can keep.'
+            AND rand_b >= muid._ids_per_uuid_tick(
+
+            ) THEN 'The UUID was not made from a muid, and has more bits than one can keep.'
         END;
     BEGIN
         IF flaw IS NOT NULL THEN
             RAISE invalid_parameter_value
                 USING MESSAGE = format('cannot convert UUID "%s" to type muid', source), DETAIL = flaw;
         END IF;
-        RETURN muid._import(
+        RETURN muid._import_number(
             'UUID',
             source::text,
-            muid._value(left(hex, 12)) * 2.0 ^ 36 + muid._value(
+            muid._digits_to_number(left(hex, 12)) * 2.0 ^ 36 + muid._digits_to_number(
                 substr(hex, 14, 3)
-            ) * 16000000 + rand_b % 16000000,
+            ) * muid._ids_per_uuid_tick() + rand_b % muid._ids_per_uuid_tick(),
             36
         );
     END;
@@ -811,23 +948,23 @@ BEGIN
     IMMUTABLE
     STRICT
     PARALLEL SAFE
-    RETURN _from_uuid($1, true);
+    RETURN _import_uuid($1, true);
 
     CREATE OR REPLACE FUNCTION muid_from_uuid(uuid)
     RETURNS muid
     IMMUTABLE
     STRICT
     PARALLEL SAFE
-    RETURN _from_uuid($1, false);
+    RETURN _import_uuid($1, false);
 
     CREATE OR REPLACE FUNCTION muid_from_ulid(uuid)
     RETURNS muid
     IMMUTABLE
     STRICT
     PARALLEL SAFE
-    RETURN _import('ULID', $1::text, _value(replace($1::text, '-', '')), 80);
+    RETURN _import_number('ULID', $1::text, _digits_to_number(replace($1::text, '-', '')), 80);
 
-    CREATE OR REPLACE FUNCTION _from_ulid(kind text, what text, source muid_source, skipped int)
+    CREATE OR REPLACE FUNCTION _import_ulid(kind text, what text, source muid_source, skipped int)
     RETURNS muid
     IMMUTABLE
     STRICT
@@ -838,11 +975,11 @@ BEGIN
         ulid CONSTANT text := substr(source, skipped + 1, 65);
     BEGIN
         PERFORM
-            muid._refuse(
+            muid._raise_if_flawed(
                 kind,
                 source,
                 coalesce(
-                    muid._flaw(ulid, what, 26, '0-9A-HJKMNP-TV-Z', skipped),
+                    muid._flaw_in_text(ulid, what, 26, '0-9A-HJKMNP-TV-Z', skipped),
                     CASE
                         WHEN ulid >= '8' THEN format(
                             'The first character%s is above "7", so the value overflows 128 bits.',
@@ -853,7 +990,12 @@ BEGIN
                     END
                 )
             );
-        RETURN muid._import(kind, source, muid._value(lower(ulid), '0123456789abcdefghjkmnpqrstvwxyz'), 80);
+        RETURN muid._import_number(
+            kind,
+            source,
+            muid._digits_to_number(lower(ulid), '0123456789abcdefghjkmnpqrstvwxyz'),
+            80
+        );
     END;
     $$;
 
@@ -862,7 +1004,7 @@ BEGIN
     IMMUTABLE
     STRICT
     PARALLEL SAFE
-    RETURN _from_ulid('ULID', 'a ULID', $1, 0);
+    RETURN _import_ulid('ULID', 'a ULID', $1, 0);
 
     CREATE OR REPLACE FUNCTION muid_from_typeid(muid_source)
     RETURNS muid
@@ -875,7 +1017,7 @@ BEGIN
         prefix CONSTANT text := coalesce(substring(left($1, 64), '.*_'), '');
     BEGIN
         PERFORM
-            muid._refuse(
+            muid._raise_if_flawed(
                 'TypeID',
                 $1,
                 coalesce(
@@ -883,13 +1025,13 @@ BEGIN
                         WHEN octet_length($1) > 90
                         AND left(right($1, 27), 1) = '_' THEN 'The prefix is longer than 63 characters.'
                     END,
-                    muid._flaw(prefix, 'a prefix', octet_length(prefix), 'a-z_'),
+                    muid._flaw_in_text(prefix, 'a prefix', octet_length(prefix), 'a-z_'),
                     CASE
                         WHEN prefix ~ '^_|__$' THEN 'The prefix must begin and end with a letter.'
                     END
                 )
             );
-        RETURN muid._from_ulid('TypeID', 'a TypeID without its prefix', $1, length(prefix));
+        RETURN muid._import_ulid('TypeID', 'a TypeID without its prefix', $1, length(prefix));
     END;
     $$;
 
@@ -901,8 +1043,8 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     BEGIN
-        PERFORM muid._refuse('ObjectId', $1, muid._flaw($1, 'an ObjectId', 24, '0-9a-f'));
-        RETURN muid._import('ObjectId', $1, muid._value(lower($1)), 64, '1 s');
+        PERFORM muid._raise_if_flawed('ObjectId', $1, muid._flaw_in_text($1, 'an ObjectId', 24, '0-9a-f'));
+        RETURN muid._import_number('ObjectId', $1, muid._digits_to_number(lower($1)), 64, '1 s');
     END;
     $$;
 
@@ -913,25 +1055,28 @@ BEGIN
     PARALLEL SAFE
     LANGUAGE plpgsql
     AS $$
+    DECLARE
+        epoch_seconds CONSTANT bigint := 1400000000;
+        last_ksuid CONSTANT text := 'aWgEPTl1tmebfsQzFP4bxwgy80V';
     BEGIN
         PERFORM
-            muid._refuse(
+            muid._raise_if_flawed(
                 'KSUID',
                 $1,
                 coalesce(
-                    muid._flaw($1, 'a KSUID', 27, '0-9A-Za-z'),
+                    muid._flaw_in_text($1, 'a KSUID', 27, '0-9A-Za-z'),
                     CASE
-                        WHEN $1 > 'aWgEPTl1tmebfsQzFP4bxwgy80V' THEN 'The value overflows 160 bits.'
+                        WHEN $1 > last_ksuid THEN 'The value overflows 160 bits.'
                     END
                 )
             );
-        RETURN muid._import(
+        RETURN muid._import_number(
             'KSUID',
             $1,
-            muid._value($1, '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz'),
+            muid._digits_to_number($1, muid._alphabet()),
             128,
             '1 s',
-            1400000000
+            epoch_seconds
         );
     END;
     $$;
@@ -945,20 +1090,20 @@ BEGIN
     AS $$
     BEGIN
         PERFORM
-            muid._refuse(
+            muid._raise_if_flawed(
                 'xid',
                 $1,
                 coalesce(
-                    muid._flaw($1, 'an xid', 20, '0-9a-v'),
+                    muid._flaw_in_text($1, 'an xid', 20, '0-9a-v'),
                     CASE
                         WHEN $1 !~* '[0g]$' THEN 'The last character must be "0" or "g", whose padding bits are zero.'
                     END
                 )
             );
-        RETURN muid._import(
+        RETURN muid._import_number(
             'xid',
             $1,
-            div(muid._value(lower($1), '0123456789abcdefghijklmnopqrstuv'), 16),
+            div(muid._digits_to_number(lower($1), '0123456789abcdefghijklmnopqrstuv'), 16),
             64,
             '1 s'
         );
@@ -973,26 +1118,30 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     BEGIN
-        PERFORM muid._refuse('kid', $1, muid._flaw($1, 'a kid', 16, '0-9b-hj-np-tv-z'));
-        RETURN muid._import('kid', $1, muid._value(lower($1), '0123456789bcdefghjklmnpqrstvwxyz'), 32);
+        PERFORM muid._raise_if_flawed('kid', $1, muid._flaw_in_text($1, 'a kid', 16, '0-9b-hj-np-tv-z'));
+        RETURN muid._import_number(
+            'kid',
+            $1,
+            muid._digits_to_number(lower($1), '0123456789bcdefghjklmnpqrstvwxyz'),
+            32
+        );
     END;
     $$;
 
-    CREATE OR REPLACE FUNCTION _from_smolid(source text, number numeric)
+    CREATE OR REPLACE FUNCTION _import_smolid(source text, number numeric)
     RETURNS muid
     IMMUTABLE
     STRICT
     PARALLEL SAFE
     LANGUAGE plpgsql
     AS $$
+    DECLARE
+        epoch_milliseconds CONSTANT bigint := 1735707600000;
+        version CONSTANT int := div(number, 1 << 21) % 4;
     BEGIN
         PERFORM
-            muid._refuse(
-                'smolid',
-                source,
-                'The version is ' || nullif(div(number, 2097152) % 4, 1) || ', not 1.'
-            );
-        RETURN muid._import('smolid', source, number, 23, '1 ms', 1735707600000);
+            muid._raise_if_flawed('smolid', source, 'The version is ' || nullif(version, 1) || ', not 1.');
+        RETURN muid._import_number('smolid', source, number, 23, '1 ms', epoch_milliseconds);
     END;
     $$;
 
@@ -1001,7 +1150,7 @@ BEGIN
     IMMUTABLE
     STRICT
     PARALLEL SAFE
-    RETURN _from_smolid($1::text, _value(to_hex($1)));
+    RETURN _import_smolid($1::text, _digits_to_number(to_hex($1)));
 
     CREATE OR REPLACE FUNCTION muid_from_smolid(muid_source)
     RETURNS muid
@@ -1012,17 +1161,20 @@ BEGIN
     AS $$
     BEGIN
         PERFORM
-            muid._refuse(
+            muid._raise_if_flawed(
                 'smolid',
                 $1,
                 coalesce(
-                    muid._flaw($1, 'a smolid', 13, 'a-z2-7'),
+                    muid._flaw_in_text($1, 'a smolid', 13, 'a-z2-7'),
                     CASE
                         WHEN $1 !~* '[acegikmoqsuwy246]$' THEN 'The padding bit in the last character is not zero.'
                     END
                 )
             );
-        RETURN muid._from_smolid($1, div(muid._value(lower($1), 'abcdefghijklmnopqrstuvwxyz234567'), 2));
+        RETURN muid._import_smolid(
+            $1,
+            div(muid._digits_to_number(lower($1), 'abcdefghijklmnopqrstuvwxyz234567'), 2)
+        );
     END;
     $$;
 
@@ -1035,14 +1187,21 @@ BEGIN
     AS $$
     BEGIN
         PERFORM
-            muid._refuse(
+            muid._raise_if_flawed(
                 'Snowflake',
                 id::text,
                 CASE
                     WHEN id < 0 THEN 'The number is negative.'
                 END
             );
-        RETURN muid._import('Snowflake', id::text, id, 22, '1 ms', floor(EXTRACT(EPOCH FROM epoch) * 1000));
+        RETURN muid._import_number(
+            'Snowflake',
+            id::text,
+            id,
+            22,
+            '1 ms',
+            floor(EXTRACT(EPOCH FROM epoch) * 1000)
+        );
     END;
     $$;
 
@@ -1146,7 +1305,7 @@ BEGIN
     -- This is volatile, to see what its own transaction has just done to pgcrypto.  A
     -- snapshot may still be old, so the schema's name comes from the current catalog.
     -- Any role can turn debug_print_plan on, which would show it the plain block.
-    CREATE OR REPLACE FUNCTION _cipher(direction name, block bytea, key bytea)
+    CREATE OR REPLACE FUNCTION _run_cipher(direction name, block bytea, key bytea)
     RETURNS bytea
     VOLATILE
     STRICT
@@ -1188,7 +1347,7 @@ BEGIN
     $$;
 
     -- What follows the id's bytes in a block.
-    CREATE OR REPLACE FUNCTION _tag(prefix muid_source)
+    CREATE OR REPLACE FUNCTION _prefix_tag(prefix muid_source)
     RETURNS bytea
     STABLE
     STRICT
@@ -1204,11 +1363,11 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        number numeric := muid._value(encode(block, 'hex'));
+        number numeric := muid._digits_to_number(encode(block, 'hex'));
         digits text := '';
     BEGIN
         FOR i IN 1..22 LOOP
-            digits := chr(muid._char((number % 62)::int)) || digits;
+            digits := chr(muid._character_code((number % 62)::int)) || digits;
             number := div(number, 62);
         END LOOP;
         RETURN digits;
@@ -1224,16 +1383,13 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        limb CONSTANT numeric := 4294967296;
-        number numeric := muid._value(
-            digits,
-            '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz'
-        );
+        four_byte_range CONSTANT numeric := 1::bigint << 32;
+        number numeric := muid._digits_to_number(digits, muid._alphabet());
         hex text := '';
     BEGIN
         FOR i IN 1..4 LOOP
-            hex := muid._hex(number % limb, 8) || hex;
-            number := div(number, limb);
+            hex := muid._padded_hex(number % four_byte_range, 8) || hex;
+            number := div(number, four_byte_range);
         END LOOP;
         RETURN CASE
             WHEN number = 0 THEN decode(hex, 'hex')
@@ -1251,10 +1407,12 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        tag CONSTANT bytea := muid._tag(muid._check_prefix(prefix));
+        tag CONSTANT bytea := muid._prefix_tag(muid._check_prefix(prefix));
     BEGIN
         PERFORM muid._check_key_length(length(key));
-        RETURN prefix || '_' || muid._encode_block(muid._cipher('encrypt', muid.muid_send(id) || tag, key));
+        RETURN prefix || '_' || muid._encode_block(
+            muid._run_cipher('encrypt', muid.muid_send(id) || tag, key)
+        );
     END;
     $$;
 
@@ -1270,7 +1428,7 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        tag CONSTANT bytea := muid._tag(muid._check_prefix(prefix));
+        tag CONSTANT bytea := muid._prefix_tag(muid._check_prefix(prefix));
         key bytea;
         sealed bytea;
         clear bytea;
@@ -1285,9 +1443,9 @@ BEGIN
 
         sealed := muid._decode_block(muid._public_digits($1, prefix, 'sealed', 22));
         FOREACH key IN ARRAY keys LOOP
-            clear := muid._cipher('decrypt', sealed, key);
+            clear := muid._run_cipher('decrypt', sealed, key);
             IF substr(clear, 13) = tag AND muid.muid_is_valid(substr(clear, 1, 12)) THEN
-                RETURN muid._id(muid._value(encode(substr(clear, 1, 10), 'hex')));
+                RETURN muid._id_at(muid._digits_to_number(encode(substr(clear, 1, 10), 'hex')));
             END IF;
         END LOOP;
         RAISE invalid_text_representation
@@ -1300,7 +1458,7 @@ BEGIN
     --
 
     -- The partition key's name.
-    CREATE OR REPLACE FUNCTION _key(parent regclass, must_own boolean)
+    CREATE OR REPLACE FUNCTION _partition_key(parent regclass, must_own boolean)
     RETURNS name
     STABLE
     LANGUAGE plpgsql
@@ -1347,7 +1505,7 @@ BEGIN
 
     -- Bounds as ids and as times, in order.  MINVALUE is '' and MAXVALUE is '~'.
     -- Given no table, pg_get_expr() locks none.
-    CREATE OR REPLACE FUNCTION _ranges(parent regclass)
+    CREATE OR REPLACE FUNCTION _partition_ranges(parent regclass)
     RETURNS TABLE (
         partition regclass,
         low muid_source,
@@ -1395,19 +1553,21 @@ BEGIN
     ROWS 100
     LANGUAGE sql
     AS $$
-        SELECT muid._key(parent, false);
-        SELECT partition, since, until FROM muid._ranges(parent);
+        SELECT muid._partition_key(parent, false);
+        SELECT partition, since, until FROM muid._partition_ranges(parent);
     $$;
 
-    CREATE OR REPLACE FUNCTION _limit(partitions bigint)
+    CREATE OR REPLACE FUNCTION _check_partition_count(partitions bigint)
     RETURNS void
     LANGUAGE plpgsql
     AS $$
+    DECLARE
+        most_partitions CONSTANT int := 10000;
     BEGIN
-        IF partitions > 10000 THEN
+        IF partitions > most_partitions THEN
             RAISE program_limit_exceeded
                 USING
-                    MESSAGE = 'cannot add more than 10000 partitions at once',
+                    MESSAGE = format('cannot add more than %s partitions at once', most_partitions),
                     HINT = 'Use a longer step or a shorter period.';
         END IF;
     END;
@@ -1425,7 +1585,7 @@ BEGIN
     -- that it has routed to the default partition, and that then waits for us there,
     -- would fail on the new bounds.  So with one of those we lock the parent too.
     -- Tables at the other end of a foreign key gain or lose triggers.
-    CREATE OR REPLACE FUNCTION _locks(parent regclass, dropped regclass[])
+    CREATE OR REPLACE FUNCTION _locks_needed(parent regclass, dropped regclass[])
     RETURNS TABLE (relation regclass, mode text, rank int)
     STABLE
     LANGUAGE sql
@@ -1573,13 +1733,13 @@ BEGIN
             BEGIN
                 IF NOT hurried THEN
                     PERFORM muid._wait_for_maintenance(relation)
-                    FROM muid._locks(parent, dropped)
+                    FROM muid._locks_needed(parent, dropped)
                     WHERE muid._may_lock(relation);
                 END IF;
 
                 deadline := clock_timestamp() + wait;
                 FOR wanted IN SELECT relation, mode
-                FROM muid._locks(parent, dropped)
+                FROM muid._locks_needed(parent, dropped)
                 WHERE muid._may_lock(relation)
                 ORDER BY array_position(first_relations, relation), rank, relation LOOP
                     awaited := wanted.relation;
@@ -1598,7 +1758,9 @@ BEGIN
                     -- At random, since two calls that wait for each other must come to meet.
                     PERFORM
                         pg_sleep_for(
-                            wait * (shortest_pause + muid._draw() % (longest_pause - shortest_pause + 1))
+                            wait * (
+                                shortest_pause + muid._random_slot() % (longest_pause - shortest_pause + 1)
+                            )
                         );
                     IF muid._is_waited_for() THEN
                         RAISE;
@@ -1611,7 +1773,9 @@ BEGIN
         END LOOP;
 
         PERFORM set_config('lock_timeout', callers_setting, true);
-        IF EXISTS (SELECT FROM muid._locks(parent, dropped) WHERE mode <> 'SHARE UPDATE EXCLUSIVE') THEN
+        IF
+            EXISTS (SELECT FROM muid._locks_needed(parent, dropped) WHERE mode <> 'SHARE UPDATE EXCLUSIVE')
+        THEN
             PERFORM set_config('muid_sql.blocks_writers', 'on', true);
         END IF;
     END;
@@ -1800,7 +1964,7 @@ BEGIN
 
     -- Creating and then attaching needs a weaker lock on the parent than PARTITION OF.
     -- Row security is left to the caller, who may have rows to insert first.
-    CREATE OR REPLACE FUNCTION _create(parent regclass, low muid, high muid, step interval)
+    CREATE OR REPLACE FUNCTION _create_partition(parent regclass, low muid, high muid, step interval)
     RETURNS regclass
     LANGUAGE plpgsql
     AS $$
@@ -1858,7 +2022,7 @@ BEGIN
             old.low = new.low AND old.high = new.high AS same
         FROM
             unnest(trim_array(bounds, 1), bounds[2:]) AS new (low, high)
-            LEFT JOIN muid._ranges(parent) old ON old.low < new.high AND new.low < old.high
+            LEFT JOIN muid._partition_ranges(parent) old ON old.low < new.high AND new.low < old.high
         ORDER BY new.low, old.low LOOP
             IF range.partition IS NULL THEN
                 RETURN QUERY SELECT range.low, range.high;
@@ -1887,7 +2051,7 @@ BEGIN
         created regclass;
     BEGIN
         FOR range IN SELECT * FROM muid._ranges_to_add(parent, bounds) LOOP
-            created := muid._create(parent, range.low, range.high, step);
+            created := muid._create_partition(parent, range.low, range.high, step);
             PERFORM muid._inherit_row_security(parent, created);
             RETURN QUERY SELECT created::text, 'created';
         END LOOP;
@@ -1917,11 +2081,11 @@ BEGIN
                 RAISE invalid_parameter_value
                     USING MESSAGE = format('step does not advance the time from "%s"', bound);
             END IF;
-            PERFORM muid._limit(cardinality(bounds));
+            PERFORM muid._check_partition_count(cardinality(bounds));
             bound := since + step * cardinality(bounds);
             bounds[cardinality(bounds) + 1] := muid.muid_at(bound, 0);
         END LOOP;
-        PERFORM muid._key(parent, true);
+        PERFORM muid._partition_key(parent, true);
 
         -- With nothing to create, take no lock.
         IF EXISTS (SELECT FROM muid._ranges_to_add(parent, bounds)) THEN
@@ -1939,7 +2103,7 @@ BEGIN
 
     -- The calendar step that an instant lies in.  Each bound is converted from
     -- local time on its own, so a day without a midnight does not move the next.
-    CREATE OR REPLACE FUNCTION _step(
+    CREATE OR REPLACE FUNCTION _step_containing(
         step interval,
         instant timestamptz,
         OUT since timestamptz,
@@ -1970,7 +2134,7 @@ BEGIN
     $$;
 
     -- The ranges that are missing up to the horizon, from where those that have begun end.
-    CREATE OR REPLACE FUNCTION _missing(
+    CREATE OR REPLACE FUNCTION _missing_ranges(
         parent regclass,
         step interval,
         horizon timestamptz,
@@ -1982,23 +2146,29 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        bound muid.muid_source := (SELECT max(high) FROM muid._ranges(parent) WHERE since <= now());
+        bound muid.muid_source := (SELECT max(high) FROM muid._partition_ranges(parent) WHERE since <= now());
         old record;
     BEGIN
         IF bound IS NULL THEN
-            bound := muid.muid_min((muid._step(step, now())).since);
+            bound := muid.muid_min((muid._step_containing(step, now())).since);
         ELSEIF isfinite(cutoff) AND muid._default_partition(parent) IS NULL THEN
-            bound := greatest(bound, muid.muid_min((muid._step(step, greatest(cutoff, 'epoch'))).since));
+            bound := greatest(
+                bound,
+                muid.muid_min((muid._step_containing(step, greatest(cutoff, 'epoch'))).since)
+            );
         END IF;
-        FOR old IN SELECT low, high FROM muid._ranges(parent) WHERE low IS NOT NULL
+        FOR old IN SELECT low, high FROM muid._partition_ranges(parent) WHERE low IS NOT NULL
         UNION
         SELECT '~', '~' ORDER BY 1 LOOP
             WHILE bound < old.low
             AND bound <= muid.muid_max(horizon) LOOP
                 lows := lows || bound::muid.muid;
-                bound := least(old.low, muid.muid_at((muid._step(step, muid.muid_time(bound))).until, 0));
+                bound := least(
+                    old.low,
+                    muid.muid_at((muid._step_containing(step, muid.muid_time(bound))).until, 0)
+                );
                 highs := highs || bound::muid.muid;
-                PERFORM muid._limit(cardinality(lows));
+                PERFORM muid._check_partition_count(cardinality(lows));
             END LOOP;
             bound := greatest(bound, old.high);
         END LOOP;
@@ -2017,7 +2187,7 @@ BEGIN
     $$;
 
     -- Why moving rows out of a default partition could be noticed; null if it cannot.
-    CREATE OR REPLACE FUNCTION _obstacle(parent regclass, rest regclass)
+    CREATE OR REPLACE FUNCTION _obstacle_to_moving(parent regclass, rest regclass)
     RETURNS text
     STABLE
     LANGUAGE sql
@@ -2062,13 +2232,18 @@ BEGIN
 
     -- Deletes the default partition's rows from low up to high, and keeps them in the
     -- temporary table _muid_moving.  Returns the list of its columns; null if there is no such row.
-    CREATE OR REPLACE FUNCTION _take_rows(parent regclass, low muid, high muid)
+    CREATE OR REPLACE FUNCTION _take_rows_from_default(parent regclass, low muid, high muid)
     RETURNS text
     LANGUAGE plpgsql
     AS $$
     DECLARE
         rest CONSTANT regclass := muid._default_partition(parent);
-        in_range CONSTANT text := format('%I >= %L AND %1$I < %3$L', muid._key(parent, true), low, high);
+        in_range CONSTANT text := format(
+            '%I >= %L AND %1$I < %3$L',
+            muid._partition_key(parent, true),
+            low,
+            high
+        );
         has_rows boolean;
         columns text;
     BEGIN
@@ -2079,11 +2254,11 @@ BEGIN
         INTO has_rows;
         IF NOT has_rows AND NOT row_security_active(rest) THEN
             RETURN NULL;
-        ELSEIF muid._obstacle(parent, rest) IS NOT NULL THEN
+        ELSEIF muid._obstacle_to_moving(parent, rest) IS NOT NULL THEN
             RAISE object_not_in_prerequisite_state
                 USING
                     MESSAGE = format('cannot move rows out of default partition "%s"', rest),
-                    DETAIL = muid._obstacle(parent, rest),
+                    DETAIL = muid._obstacle_to_moving(parent, rest),
                     HINT = 'Take the rows that belong in new partitions out of it yourself.';
         END IF;
 
@@ -2117,8 +2292,8 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        key CONSTANT name := muid._key(parent, true);
-        due CONSTANT record := muid._missing(parent, step, horizon, cutoff);
+        key CONSTANT name := muid._partition_key(parent, true);
+        due CONSTANT record := muid._missing_ranges(parent, step, horizon, cutoff);
         moving_columns text;
         range record;
         created regclass;
@@ -2127,10 +2302,14 @@ BEGIN
         IF due.lows IS NULL THEN
             RETURN;
         END IF;
-        moving_columns := muid._take_rows(parent, due.lows[1], due.highs[cardinality(due.highs)]);
+        moving_columns := muid._take_rows_from_default(
+            parent,
+            due.lows[1],
+            due.highs[cardinality(due.highs)]
+        );
 
         FOR range IN SELECT * FROM unnest(due.lows, due.highs) AS ranges (low, high) LOOP
-            created := muid._create(parent, range.low, range.high, step);
+            created := muid._create_partition(parent, range.low, range.high, step);
             RETURN QUERY SELECT created::text, 'created';
             IF moving_columns IS NOT NULL THEN
                 moved := muid._run_as_owner(
@@ -2157,13 +2336,13 @@ BEGIN
     $$;
 
     -- The partitions that have ended by the cutoff, in order; null if there is none.
-    CREATE OR REPLACE FUNCTION _expired(parent regclass, cutoff timestamptz)
+    CREATE OR REPLACE FUNCTION _expired_partitions(parent regclass, cutoff timestamptz)
     RETURNS regclass[]
     STABLE
     LANGUAGE sql
     AS $$
         SELECT array_agg(partition ORDER BY low)
-        FROM muid._ranges(parent)
+        FROM muid._partition_ranges(parent)
         WHERE high <= muid.muid_min(cutoff) AND until <= cutoff;
     $$;
 
@@ -2173,7 +2352,7 @@ BEGIN
     -- It looks for such rows with a query, and would miss those that row security
     -- hides at either end.  So we lift that from the partition, and let the query
     -- fail if a referring table has it.
-    CREATE OR REPLACE FUNCTION _drop(parent regclass, partition regclass)
+    CREATE OR REPLACE FUNCTION _drop_partition(parent regclass, partition regclass)
     RETURNS void
     SET row_security = off
     LANGUAGE plpgsql
@@ -2205,11 +2384,11 @@ BEGIN
         expired regclass;
         detail text;
     BEGIN
-        FOREACH expired IN ARRAY coalesce(muid._expired(parent, cutoff), '{}') LOOP
+        FOREACH expired IN ARRAY coalesce(muid._expired_partitions(parent, cutoff), '{}') LOOP
             partition := expired::text;
             action := 'dropped';
             BEGIN
-                PERFORM muid._drop(parent, expired);
+                PERFORM muid._drop_partition(parent, expired);
                 RETURN NEXT;
             EXCEPTION
                 WHEN lock_not_available OR deadlock_detected THEN
@@ -2288,7 +2467,7 @@ BEGIN
         IF num_nulls(parent, step, ahead, zone) > 0 THEN
             RAISE null_value_not_allowed USING MESSAGE = 'only "keep" may be null';
         END IF;
-        PERFORM muid._key(parent, true);
+        PERFORM muid._partition_key(parent, true);
         PERFORM set_config('timezone', zone, true);
         cutoff := coalesce(now() - keep, '-infinity');
         IF date_trunc('day', step) = '0' THEN
@@ -2301,7 +2480,7 @@ BEGIN
                 AND step <= '100 years'
                 OR step::text = make_interval(days => EXTRACT(DAY FROM step)::int)::text
                 OR date_trunc('day', step)::text = INTERVAL '0'::text
-                AND 86400 % EXTRACT(EPOCH FROM step) = 0
+                AND EXTRACT(EPOCH FROM INTERVAL '1 day') % EXTRACT(EPOCH FROM step) = 0
             )
         THEN
             RAISE invalid_parameter_value
@@ -2318,7 +2497,7 @@ BEGIN
         PERFORM muid.muid_at(horizon, 0);
 
         -- With nothing to do, take no lock.
-        IF (muid._missing(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
+        IF (muid._missing_ranges(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
             RETURN QUERY SELECT *
                 FROM
                     muid._make_change(
@@ -2337,12 +2516,12 @@ BEGIN
             has_created := FOUND;
 
             -- The last partition is where the next call will start from.
-            IF (muid._missing(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
+            IF (muid._missing_ranges(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
                 RETURN;
             END IF;
         END IF;
 
-        expired := muid._expired(parent, cutoff);
+        expired := muid._expired_partitions(parent, cutoff);
         IF expired IS NOT NULL THEN
             RETURN QUERY SELECT *
                 FROM

@@ -31,6 +31,7 @@ sql($node, <<~'SQL');
 	SELECT muid_generator_advance(muid_min(now() + '1 hour'));
 	SQL
 is(sql($node, 'SELECT muid_sql_version()'), '1.1', 'the old release is installed');
+my $old_definition = definition('bare');
 
 my $digest_query = q{SELECT count(*), md5(string_agg(log::text, ',' ORDER BY muid_time(id))) FROM log WHERE muid_time(id) > 'epoch'};
 my $digest = sql($node, $digest_query);
@@ -45,15 +46,21 @@ is(sql($node, "SET enable_seqscan = off; $digest_query"), $digest, 'the rows and
 like(sql($node, q{SET ROLE owner; SELECT action FROM muid_maintain_partitions('log', '1 year', '0')}),
 	qr/\A(?:created\n?)+\z/, 'upkeep goes on from the old partitions');
 
+# The statements of a dump.
 sub definition
 {
 	my ($database) = @_;
 	my ($dump) = run_command([ 'pg_dump', '--schema-only', $node->connstr($database) ]);
-	return [ grep { /\S/ && !/^(?:\\|--)/ } split /\n/, $dump ];
+	return [ grep { /\S/ } map { s/^(?:\\|--).*\n//gmr =~ s/\A\s+|\s+\z//gr } split /^-- Name: .*$/m, $dump ];
 }
 
-# A call of 1.1 that is still running needs this grant.
-my @upgraded = grep { !/^GRANT USAGE ON SEQUENCE muid[.]_backfill TO PUBLIC/ } @{ definition('bare') };
-is_deeply(\@upgraded, definition('fresh'), 'an upgraded database equals a fresh one');
+# A call of 1.1 that is still running needs its private functions, and a grant.
+my %is_fresh = map { $_ => 1 } @{ definition('fresh') };
+my %is_upgraded = map { $_ => 1 } @{ definition('bare') };
+my %was_released = map { $_ => 1 } @{$old_definition};
+is_deeply([ grep { !$is_upgraded{$_} } sort keys %is_fresh ], [], 'an upgraded database has all that a fresh one has');
+is_deeply([ grep { !$is_fresh{$_} && !($was_released{$_} && /\A(?:CREATE FUNCTION|GRANT USAGE ON SEQUENCE) muid[.]_/) } sort keys %is_upgraded ],
+	[], 'and beside that only private objects of 1.1, unchanged');
+is(sql($node, 'SELECT muid._id(muid._next()) < gen_muid()'), 't', 'which share the generator with the new ones');
 
 done_testing();

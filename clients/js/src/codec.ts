@@ -1,5 +1,5 @@
 /**
- * Between an id's text, its bytes and its slot, which is the id without its
+ * Between an id's text, its bytes and its ordinal, which is the id without its
  * checksum: nanoseconds * 65536 + discriminator.
  *
  * BigInt is slow, so an id is worked on as six 16-bit words, the highest first.
@@ -9,8 +9,8 @@ const ALPHABET = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz
 export const CODES = Uint8Array.from(ALPHABET, (character) => character.charCodeAt(0));
 export const DIGITS = Int8Array.from({ length: 128 }, (_, code) => CODES.indexOf(code));
 const GROUP = 62 ** 4;
-export const LAST_SLOT = 31n ** 16n - 1n;
-const LAST_FIRST_WORD = Number(LAST_SLOT >> 64n);
+export const LAST_ORDINAL = 31n ** 16n - 1n;
+const LAST_FIRST_WORD = Number(LAST_ORDINAL >> 64n);
 
 const scratch = new Uint16Array(6);
 const characters = Array<number>(16).fill(0);
@@ -69,9 +69,9 @@ function checksum(words: Uint16Array): number {
   return crc;
 }
 
-/** The id whose slot is in these five words. */
-export function encode(slot: Uint16Array): string {
-  for (let i = 0; i < 5; i++) scratch[i] = slot[i];
+/** The id whose ordinal is in these five words. */
+export function encode(ordinal: Uint16Array): string {
+  for (let i = 0; i < 5; i++) scratch[i] = ordinal[i];
   scratch[5] = checksum(scratch);
   for (let end = 16; end > 0; end -= 4) {
     let rest = 0;
@@ -123,21 +123,21 @@ export function wordsOf(id: string): Uint16Array {
 }
 
 export function joinSlot(words: Uint16Array): bigint {
-  return words.subarray(0, 5).reduce((slot, word) => (slot << 16n) | BigInt(word), 0n);
+  return words.subarray(0, 5).reduce((ordinal, word) => (ordinal << 16n) | BigInt(word), 0n);
 }
 
-export function splitSlot(slot: bigint): Uint16Array {
-  return Uint16Array.from([64n, 48n, 32n, 16n, 0n], (shift) => Number((slot >> shift) & 0xffffn));
+export function splitOrdinal(ordinal: bigint): Uint16Array {
+  return Uint16Array.from([64n, 48n, 32n, 16n, 0n], (shift) => Number((ordinal >> shift) & 0xffffn));
 }
 
 /** The id that has these six words, if there is one. */
 export function idOfWords(words: Uint16Array): string | undefined {
-  const isInRange = words[0] < LAST_FIRST_WORD || joinSlot(words) <= LAST_SLOT;
+  const isInRange = words[0] < LAST_FIRST_WORD || joinSlot(words) <= LAST_ORDINAL;
   return isInRange && checksum(words) === words[5] ? encode(words) : undefined;
 }
 
-export const toSlot = (id: string): bigint => joinSlot(wordsOf(id));
-export const fromSlot = (slot: bigint): string => encode(splitSlot(slot));
+export const toOrdinal = (id: string): bigint => joinSlot(wordsOf(id));
+export const fromOrdinal = (ordinal: bigint): string => encode(splitOrdinal(ordinal));
 
 /** An id's 12 bytes. */
 export function toBytes(id: string): Uint8Array {
@@ -150,7 +150,7 @@ export function fromBytes(bytes: Uint8Array): string {
   const refuse = (cause: string) => new InvalidMuid(`invalid bytes for a muid: ${cause}`);
   if (bytes.length !== 12) throw refuse(`The length is ${bytes.length}, but a muid has 12 bytes.`);
   const words = Uint16Array.from({ length: 6 }, (_, i) => (bytes[2 * i] << 8) | bytes[2 * i + 1]);
-  if (joinSlot(words) > LAST_SLOT) throw refuse('The value is above the range of muid.');
+  if (joinSlot(words) > LAST_ORDINAL) throw refuse('The value is above the range of muid.');
   if (checksum(words) !== words[5]) throw refuse('The checksum does not match.');
   return encode(words);
 }

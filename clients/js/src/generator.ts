@@ -1,8 +1,8 @@
 /** New ids, increasing within the process. */
-import { encode, joinSlot, LAST_SLOT, splitSlot } from './codec.js';
+import { encode, joinSlot, LAST_ORDINAL, splitOrdinal } from './codec.js';
 import { SLOTS_PER_MS } from './convert.js';
 
-const LAST_WORD = splitSlot(LAST_SLOT)[0];
+const LAST_WORD = splitOrdinal(LAST_ORDINAL)[0];
 const draw = (): bigint => crypto.getRandomValues(new BigUint64Array(1))[0];
 
 /** Makes ids, each above the last, whatever the clock does. */
@@ -17,12 +17,12 @@ export class Generator {
       throw new RangeError(`nodeId must be an integer from 0 to 65535, not ${nodeId}`);
     }
     this.#nodeId = nodeId === undefined ? undefined : BigInt(nodeId);
-    this.#latest = splitSlot(this.#nodeId ?? 0n);
+    this.#latest = splitOrdinal(this.#nodeId ?? 0n);
   }
 
   /** Forgets earlier ids, so that the next one follows the clock. For tests. */
   reset(): void {
-    this.#latest = splitSlot(this.#nodeId ?? 0n);
+    this.#latest = splitOrdinal(this.#nodeId ?? 0n);
     this.#millisecond = 0;
   }
 
@@ -36,22 +36,22 @@ export class Generator {
     if (now <= this.#millisecond && latest[word] < 0xffff && latest[0] < LAST_WORD) {
       latest[word]++;
     } else {
-      this.#latest = splitSlot(this.#next(now, joinSlot(latest)));
+      this.#latest = splitOrdinal(this.#next(now, joinSlot(latest)));
     }
     return encode(this.#latest);
   }
 
   #next(now: number, latest: bigint): bigint {
-    let slot = latest + (this.#nodeId === undefined ? 1n : 65536n);
-    if (this.#nodeId === undefined && slot % 65536n === 0n) slot += draw() % 65536n;
+    let ordinal = latest + (this.#nodeId === undefined ? 1n : 65536n);
+    if (this.#nodeId === undefined && ordinal % 65536n === 0n) ordinal += draw() % 65536n;
     if (now > this.#millisecond) {
       // The nanoseconds are drawn too, or two processes in one millisecond would differ in 16 bits only.
       const fresh = BigInt(now) * SLOTS_PER_MS + (this.#nodeId ?? draw() % SLOTS_PER_MS);
-      if (fresh >> 16n > latest >> 16n) slot = fresh;
+      if (fresh >> 16n > latest >> 16n) ordinal = fresh;
     }
-    if (slot > LAST_SLOT) throw new RangeError('the clock is past the last muid, in the year 2321');
+    if (ordinal > LAST_ORDINAL) throw new RangeError('the clock is past the last muid, in the year 2321');
     this.#millisecond = Math.max(now, this.#millisecond);
-    return slot;
+    return ordinal;
   }
 }
 

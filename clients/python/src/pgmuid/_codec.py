@@ -1,6 +1,6 @@
-"""Between an id's text, its bytes and its slot.
+"""Between an id's text, its bytes and its ordinal.
 
-A slot is the id without its checksum: nanoseconds * 65536 + discriminator.
+An ordinal is the id without its checksum: nanoseconds * 65536 + discriminator.
 """
 
 import re
@@ -8,7 +8,7 @@ import struct
 from binascii import crc_hqx
 
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-LAST_SLOT = 31**16 - 1
+LAST_ORDINAL = 31**16 - 1
 
 # Two characters at a time, as lookups cost less than arithmetic.
 PAIRS = [a + b for a in ALPHABET for b in ALPHABET]
@@ -92,12 +92,12 @@ def is_valid(text: object) -> bool:
     return True
 
 
-def to_slot(id: str) -> int:
+def to_ordinal(id: str) -> int:
     return int.from_bytes(to_bytes(id), "big") >> 16
 
 
-def from_slot(slot: int) -> str:
-    number = slot << 16 | crc_hqx(slot.to_bytes(10, "big"), 0xFFFF)
+def from_ordinal(ordinal: int) -> str:
+    number = ordinal << 16 | crc_hqx(ordinal.to_bytes(10, "big"), 0xFFFF)
     high, low = divmod(number, 62**8)
     a, b = divmod(high, 62**4)
     c, d = divmod(low, 62**4)
@@ -117,5 +117,5 @@ def from_bytes(data: bytes | bytearray | memoryview) -> str:
     elif crc_hqx(data, 0xFFFF):
         cause = "The checksum does not match."
     else:
-        return from_slot(number >> 16)
+        return from_ordinal(number >> 16)
     raise InvalidMuid(f"invalid bytes for a muid: {cause}")

@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta, timezone
 from uuid import RFC_4122, UUID
 
-from ._codec import LAST_SLOT, InvalidMuid, from_slot, to_slot
+from ._codec import LAST_ORDINAL, InvalidMuid, from_ordinal, to_ordinal
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _MICROSECOND = timedelta(microseconds=1)
@@ -15,14 +15,14 @@ _RAND_B_VALUES = 16_000_000
 
 def time_of(id: str) -> datetime:
     """Return an id's time in UTC, truncated to microseconds."""
-    return _EPOCH + to_slot(id) // _SLOTS_PER_US * _MICROSECOND
+    return _EPOCH + to_ordinal(id) // _SLOTS_PER_US * _MICROSECOND
 
 
 def _at(time: datetime, offset: int) -> str:
     if time.utcoffset() is None:
         raise ValueError(f"the time {time} has no time zone")
-    slot = (time - _EPOCH) // _MICROSECOND * _SLOTS_PER_US + offset
-    return from_slot(min(max(slot, 0), LAST_SLOT))
+    ordinal = (time - _EPOCH) // _MICROSECOND * _SLOTS_PER_US + offset
+    return from_ordinal(min(max(ordinal, 0), LAST_ORDINAL))
 
 
 def min_at(time: datetime) -> str:
@@ -37,7 +37,7 @@ def max_at(time: datetime) -> str:
 
 def to_uuid(id: str) -> UUID:
     """Return a version 7 UUID with the id's order, which from_uuid turns back."""
-    milliseconds, rest = divmod(to_slot(id), _SLOTS_PER_MS)
+    milliseconds, rest = divmod(to_ordinal(id), _SLOTS_PER_MS)
     rand_a, rand_b = divmod(rest, _RAND_B_VALUES)
     return UUID(int=milliseconds << 80 | 7 << 76 | rand_a << 64 | 2 << 62 | rand_b)
 
@@ -49,15 +49,15 @@ def from_uuid(uuid: UUID | str) -> str:
             raise InvalidMuid(f"{uuid[:64]!r} is not a UUID")
         uuid = UUID(uuid)
     rand_a, rand_b = uuid.int >> 64 & 0xFFF, uuid.int & (1 << 62) - 1
-    slot = (uuid.int >> 80) * _SLOTS_PER_MS + rand_a * _RAND_B_VALUES + rand_b
+    ordinal = (uuid.int >> 80) * _SLOTS_PER_MS + rand_a * _RAND_B_VALUES + rand_b
     if uuid.variant != RFC_4122:
         cause = "Its variant is not that of RFC 9562."
     elif uuid.version != 7:
         cause = f"It has version {uuid.version}, not 7."
     elif rand_b >= _RAND_B_VALUES:
         cause = "It was not made from a muid, and has more bits than one can keep."
-    elif slot > LAST_SLOT:
+    elif ordinal > LAST_ORDINAL:
         cause = "Its time is above the range of muid."
     else:
-        return from_slot(slot)
+        return from_ordinal(ordinal)
     raise InvalidMuid(f"cannot convert UUID {uuid} to a muid: {cause}")

@@ -7,7 +7,7 @@ import time
 import weakref
 from binascii import crc_hqx
 
-from ._codec import LAST_SLOT, PAIRS, from_slot
+from ._codec import LAST_ORDINAL, PAIRS, from_ordinal
 
 _TICK_NS = max(1, round(time.get_clock_info("time").resolution * 1e9))
 
@@ -72,25 +72,25 @@ class Generator:
         with self._lock:
             last = self._last
             if self._node_id is not None:
-                slot = max(now << 16 | self._node_id, last + 65536)
+                ordinal = max(now << 16 | self._node_id, last + 65536)
             else:
                 if _TICK_NS > 1:
                     # Else two processes in one tick would differ in 16 bits only.
                     now += self._draw(64) % _TICK_NS
-                slot = now << 16
-                if slot > last:
-                    slot += self._draw(16)
-                elif not (slot := last + 1) & 0xFFFF:
-                    slot += self._draw(16)
-            if slot > LAST_SLOT:
+                ordinal = now << 16
+                if ordinal > last:
+                    ordinal += self._draw(16)
+                elif not (ordinal := last + 1) & 0xFFFF:
+                    ordinal += self._draw(16)
+            if ordinal > LAST_ORDINAL:
                 raise OverflowError("the clock is past the last muid, in the year 2321")
-            self._last = slot
+            self._last = ordinal
 
-        number = (slot << 16) + crc_hqx(slot.to_bytes(10, "big"), 0xFFFF)
+        number = (ordinal << 16) + crc_hqx(ordinal.to_bytes(10, "big"), 0xFFFF)
         base, head = self._head
         tail = number - base
         if not 0 <= tail < 62**10:
-            id = from_slot(slot)
+            id = from_ordinal(ordinal)
             self._head = (number - number % 62**10, id[:6])
             return id
         high = tail // 62**4

@@ -15,7 +15,7 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from ._codec import LAST_SLOT, PAIR_CODES, PAIRS, from_slot, to_bytes
+from ._codec import LAST_ORDINAL, PAIR_CODES, PAIRS, from_ordinal, to_bytes
 from ._public import Kind
 
 __all__ = ["Sealed"]
@@ -104,9 +104,9 @@ class Sealed(Kind):
                 data = clear[:_ID_LENGTH]
                 # Bytes followed by their checksum have the checksum 0.
                 if clear.endswith(self._tag) and not crc_hqx(data, 0xFFFF):
-                    slot = int.from_bytes(data, "big") >> 16
-                    if slot <= LAST_SLOT:
-                        return from_slot(slot)
+                    ordinal = int.from_bytes(data, "big") >> 16
+                    if ordinal <= LAST_ORDINAL:
+                        return from_ordinal(ordinal)
         raise self._refusal("The seal does not match.")
 
     def __reduce__(self) -> NoReturn:
