@@ -6,11 +6,11 @@
 
 #include "mb/pg_wchar.h"
 
+#include "core/codec.h"
 #include "core/public.h"
 #include "core/suggest.h"
 #include "pg/compat.h"
 #include "pg/errors.h"
-#include "pg/muid.h"
 
 int
 muid_database_charlen(const char *str, size_t len)
@@ -30,7 +30,12 @@ hint_at_neighbour(const char *str, size_t len)
 	Muid *ids = palloc(MUID_MAX_SUGGESTIONS * sizeof(Muid));
 
 	if (muid_neighbours(str, len, ids) == 1)
-		errhint("Perhaps you meant \"%s\".", muid_to_cstring(ids));
+	{
+		char neighbour[MUID_TEXT_LEN + 1] = {0};
+
+		muid_encode(ids, neighbour);
+		errhint("Perhaps you meant \"%s\".", neighbour);
+	}
 	pfree(ids);
 }
 

@@ -17,6 +17,7 @@
 #include "pg/generator/markfile.h"
 #include "pg/generator/node.h"
 #include "pg/generator/shared.h"
+#include "pg/generator/worker.h"
 #include "pg/planner/planner.h"
 
 PG_MODULE_MAGIC;
@@ -33,7 +34,8 @@ _PG_init(void)
 		return;
 	muid_define_node_setting();
 	muid_reserve_shared();
-	muid_define_catch_up();
+	if (muid_define_catch_up())
+		muid_register_launcher();
 	muid_watch_mark();
 	MarkGUCPrefixReserved("muid");
 }

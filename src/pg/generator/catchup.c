@@ -97,8 +97,8 @@ allocate_state(void)
 		muid_shmem_struct("muid catch-up", sizeof(MuidCatchUp), init_state);
 }
 
-/* Only for a preloaded library. */
-void
+/* Only for a preloaded library.  Returns whether the workers are needed. */
+bool
 muid_define_catch_up(void)
 {
 	const char *value = GetConfigOption(SETTING, true, false);
@@ -117,13 +117,13 @@ muid_define_catch_up(void)
 
 	/* pg_upgrade may share the old cluster's files, and even reading changes them. */
 	if (muid_max_lead == 0 || IsBinaryUpgrade)
-		return;
+		return false;
 
 	prev_shmem_request_hook = shmem_request_hook;
 	shmem_request_hook = request_state;
 	prev_shmem_startup_hook = shmem_startup_hook;
 	shmem_startup_hook = allocate_state;
-	muid_register_launcher();
+	return true;
 }
 
 /*

@@ -30,13 +30,9 @@ typedef struct MuidCatchUp
 extern MuidCatchUp *muid_catch_up;
 extern int64 muid_max_lead; /* in microseconds */
 
-/* catchup.c */
-extern void muid_define_catch_up(void);
+extern bool muid_define_catch_up(void);
 extern void muid_check_catch_up_setting(bool generator_started);
 extern void muid_wait_for_catch_up(bool in_recovery);
 extern void muid_nap(long milliseconds);
-
-/* worker.c */
-extern void muid_register_launcher(void);
 
 #endif /* MUID_PG_GENERATOR_CATCHUP_H */

@@ -30,6 +30,7 @@
 #include "pg/generator/catchup.h"
 #include "pg/generator/probe.h"
 #include "pg/generator/shared.h"
+#include "pg/generator/worker.h"
 #include "pg/muid.h"
 
 /* The holder of a lock may be waiting for us, in gen_muid(). */

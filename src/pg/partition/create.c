@@ -7,7 +7,6 @@
 #include "access/table.h"
 #include "commands/defrem.h"
 #include "commands/tablespace.h"
-#include "executor/spi.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -49,23 +48,6 @@ muid_append_range(List *ranges, Bound since, Bound until)
 						errhint("Use a longer step or a shorter period.")));
 	*range = (Range){.since = since, .until = until};
 	return lappend(ranges, range);
-}
-
-void
-muid_run_command(const char *command)
-{
-	SPI_connect();
-	if (SPI_execute(command, false, 0) != SPI_OK_UTILITY)
-		elog(ERROR, "could not execute \"%s\"", command);
-	SPI_finish();
-}
-
-char *
-muid_qualified_name(Oid relid)
-{
-	return quote_qualified_identifier(get_namespace_name(
-										  get_rel_namespace(relid)),
-									  get_rel_name(relid));
 }
 
 /* The local time, down to the finest unit that it or the step uses. */

@@ -52,12 +52,14 @@ typedef struct Schedule
 /* list.c */
 extern Parent muid_read_parent(Oid relid, Oid function);
 
+/* command.c */
+extern void muid_run_command(const char *command);
+extern char *muid_qualified_name(Oid relid);
+
 /* create.c */
 extern void muid_check_owner(Oid relid);
 extern Bound muid_bound_at(TimestampTz time);
 extern List *muid_append_range(List *ranges, Bound since, Bound until);
-extern void muid_run_command(const char *command);
-extern char *muid_qualified_name(Oid relid);
 extern Parent muid_read_parent_for_creating(Oid relid, Oid function);
 extern Oid muid_create_partition(const Parent *parent, const Range *range,
 								 const Interval *step);
