@@ -1,0 +1,1 @@
+"""For applications whose keys muid-migrate changes."""
