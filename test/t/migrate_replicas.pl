@@ -1,0 +1,166 @@
+#!/usr/bin/perl
+# Every example and claim of docs/migrating-replicas.md.
+use strict;
+use warnings;
+
+use Migrate;
+use MuidTest;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $page = 'docs/migrating-replicas.md';
+my @prepare = qw(prepare --time created_at);
+my $publisher = shop_node('hot_standby_feedback = on', 'wal_receiver_status_interval = 1');
+my $subscriber = new_icu_node('subscriber', 'wal_retrieve_retry_interval = 100ms');
+$subscriber->start;
+local @ENV{qw(PGPORT PGDATABASE)} = ($publisher->port, 'shop');
+my $folder = PostgreSQL::Test::Utils::tempdir();
+
+sub commands_under
+{
+	my ($heading) = @_;
+	return map { $_->{code} } grep { $_->{heading} eq $heading && $_->{language} eq 'sh' } doc_blocks($page);
+}
+
+sub as_owner
+{
+	my ($commands) = @_;
+	return ('env', '-C', $folder, 'PGUSER=owner', 'sh', '-ec', $commands);
+}
+
+sub tables
+{
+	my ($type, $default) = @_;
+	return <<~"SQL";
+		CREATE TABLE customers (id $type $default PRIMARY KEY, name text, created_at timestamptz NOT NULL DEFAULT now());
+		CREATE TABLE orders (number serial PRIMARY KEY, customer_id $type NOT NULL REFERENCES customers ON DELETE CASCADE);
+		CREATE TABLE unrelated (number serial PRIMARY KEY);
+		SQL
+}
+
+my $rows = 'INSERT INTO customers (name) SELECT generate_series(1, 50); INSERT INTO orders (customer_id) SELECT id FROM customers';
+
+# It names no key, so it works at each stage.
+my $writes = <<~'SQL';
+	WITH added AS (INSERT INTO customers (name) VALUES ('new') RETURNING id) INSERT INTO orders (customer_id) SELECT id FROM added;
+	UPDATE customers SET name = name || '.' WHERE id = (SELECT id FROM customers ORDER BY random() LIMIT 1);
+	DELETE FROM customers WHERE id = (SELECT id FROM customers ORDER BY random() LIMIT 1);
+	INSERT INTO unrelated DEFAULT VALUES;
+	SQL
+
+sub subscribe
+{
+	my ($tables, $published) = @_;
+	sql($subscriber, 'DROP DATABASE IF EXISTS shop (FORCE); CREATE DATABASE shop');
+	add_edition($subscriber, $edition, 'shop');
+	sql($subscriber, "SET ROLE owner; $tables", 'shop');
+	new_shop("$tables $rows");
+	sql($publisher, "CREATE PUBLICATION shop FOR $published", 'shop');
+	sql($subscriber, "CREATE SUBSCRIPTION shop CONNECTION '@{[ $publisher->connstr('shop') =~ s/'//gr ]}' PUBLICATION shop", 'shop');
+
+	my ($create_marks, $publish_marks) = doc_sql($page, 'Set up the marks');
+	my ($set_up, $is_ready) = doc_sql($page, 'Set up the subscriber');
+	wait_for($subscriber, $is_ready, 'shop');
+	sql($subscriber, "SET ROLE owner; $create_marks", 'shop');
+	shop($create_marks);
+	sql($publisher, $publish_marks, 'shop') if $published ne 'ALL TABLES';
+	sql($subscriber, 'SET ROLE owner; ' . $set_up =~ s/(?=ALTER SUBSCRIPTION)/RESET ROLE;/r, 'shop');
+	return wait_for($subscriber, $is_ready, 'shop');
+}
+
+sub same_rows
+{
+	my ($name) = @_;
+	my $all = join q(;), map { "SELECT to_jsonb(t)::text FROM $_ AS t ORDER BY 1" } qw(customers orders unrelated);
+	$publisher->wait_for_catchup('shop');
+	return is(sql($subscriber, $all, 'shop'), shop($all), "$name: the subscriber has the same columns and rows");
+}
+
+# Runs commands while a client writes.
+sub follow
+{
+	my ($name, $commands) = @_;
+	my $writer = start_pgbench($publisher->connstr('shop'), $writes, qw(--rate 20 --time 600));
+	command_ok([ as_owner($commands) ], "$name: the commands succeed");
+	ok($writer->pumpable, "$name: the writer has not failed");
+	$writer->kill_kill;
+	wait_for($publisher, q{SELECT count(*) = 0 FROM pg_stat_activity WHERE application_name = 'pgbench'});
+	shop($writes);
+	return same_rows($name);
+}
+
+my ($plain) = commands_under('Switch');
+my ($switch, $revert, $finish) = commands_under('Switch with a way back');
+my @reversible = (switch => $switch, revert => $revert, 'second switch' => $switch, finish => $finish);
+my $integers = tables('bigint', 'GENERATED ALWAYS AS IDENTITY');
+my $texts = tables('text', 'DEFAULT gen_random_uuid()');
+
+for my $case (
+	[ 'integers, plain', $integers, 'TABLE customers, orders, unrelated', switch => $plain ],
+	[ 'integers, reversible', $integers, 'ALL TABLES', @reversible ],
+	[ 'text, plain', $texts, 'ALL TABLES', switch => $plain ],
+	[ 'text, reversible', $texts, 'TABLE customers, orders, unrelated', @reversible ])
+{
+	my ($name, $tables, $published, @steps) = @{$case};
+	my $log_start = -s $subscriber->logfile;
+	subscribe($tables, $published);
+	follow("$name, prepare", "muid-migrate @prepare --table customers");
+	while (my ($step, $commands) = splice @steps, 0, 2)
+	{
+		follow("$name, $step", $commands);
+	}
+	sql($subscriber, 'SET ROLE owner; ' . doc_sql($page, 'Clean up'), 'shop');
+	is(sql($subscriber, 'SELECT DISTINCT pg_typeof(customer_id) FROM orders', 'shop'), 'muid', "$name: the subscriber has muids");
+	is(log_count($subscriber, qr/ERROR:/, $log_start), 0, "$name: the subscription never stopped");
+	sql($subscriber, 'DROP SUBSCRIPTION shop', 'shop');
+}
+
+# With text keys, only the missing column keeps muids from being taken for old keys.
+subscribe($texts, 'ALL TABLES');
+like(migrate_ok('a publication', @prepare), qr/Publication shop has a changed table.*\Q$page\E/s, 'there is a warning');
+migrate_ok('with no mark', qw(switch --reversible));
+shop($writes);
+$subscriber->wait_for_log(qr/is missing replicated column/);
+sql($subscriber, q{INSERT INTO key_steps (step) VALUES ('switch')}, 'shop');
+same_rows('a forgotten mark, inserted by hand');
+sql($subscriber, 'DROP SUBSCRIPTION shop', 'shop');
+$subscriber->stop;
+
+new_shop("$integers $rows");
+my $standby = new_standby($publisher, 'standby');
+$standby->append_conf('postgresql.conf', 'max_standby_streaming_delay = 100ms');
+$standby->start;
+
+migrate_fails('a role that cannot see the lag', qr/cannot see how far the standbys are behind/, @prepare, qw(--max-lag 1));
+is(shop(q{SELECT count(*) FROM pg_attribute WHERE attname = '_muid_id'}), 0, 'that refusal comes before any change');
+sql($publisher, 'GRANT pg_read_all_stats TO owner');
+
+my $old_snapshot = $standby->background_psql('shop');
+$old_snapshot->query_safe('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT FROM unrelated');
+wait_for($publisher, 'SELECT backend_xmin IS NOT NULL FROM pg_stat_replication');
+
+sql($standby, 'SELECT pg_wal_replay_pause()');
+wait_until('the standby lags', sub { shop('INSERT INTO unrelated DEFAULT VALUES; SELECT replay_lag > $$1 s$$ FROM pg_stat_replication') eq 't' });
+my $output = q();
+my $backfill = IPC::Run::start([ as_owner(commands_under('Standbys')) ], '>', \$output, '2>&1', IPC::Run::timeout($PostgreSQL::Test::Utils::timeout_default));
+$backfill->pump until $output =~ /waiting for a standby to catch up: standby is \d+ s behind/;
+is(shop('SELECT count(_muid_id) FROM customers'), 0, '--max-lag pauses the backfill');
+sql($standby, 'SELECT pg_wal_replay_resume()');
+ok($backfill->finish, 'it goes on when the standby has caught up') or diag $output;
+$publisher->wait_for_catchup($standby);
+
+my $types = 'SELECT pg_typeof(id), pg_typeof(customer_id), count(*) FROM customers JOIN orders ON id = customer_id GROUP BY 1, 2';
+my $report = $standby->background_psql('shop', on_error_stop => 0);
+$report->query_safe('BEGIN; SELECT FROM customers');
+sql($standby, 'SELECT pg_wal_replay_pause()');
+migrate_ok('beside a standby', qw(switch --reversible));
+is(sql($standby, $types, 'shop'), 'bigint|bigint|50', 'a standby that is behind shows the old keys');
+sql($standby, 'SELECT pg_wal_replay_resume()');
+$publisher->wait_for_catchup($standby);
+is(log_count($standby, qr/holding a relation lock for too long/), 1, 'the switch cancels a transaction that has read the table');
+is(sql($standby, $types, 'shop'), 'muid|muid|50', 'then the standby shows muids');
+is(sql($standby, "SET search_path = muid_before; $types", 'shop'), 'bigint|bigint|50', 'and old keys to old code');
+is($old_snapshot->query_safe('SELECT count(*), count(id) FROM customers'), '50|0', 'a snapshot from before the backfill sees null keys');
+$_->quit for $old_snapshot, $report;
+
+done_testing();
