@@ -7,8 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import django
 import psycopg
 import pytest
+from django.core.management import call_command
+from django.db import connection as django_connection
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
@@ -63,7 +66,8 @@ def schema():
         """SELECT concat_ws(' ', table_name, column_name, udt_name, domain_name,
                             is_nullable, is_identity, column_default)
            FROM information_schema.columns WHERE table_schema = 'public'
-           UNION SELECT conname || ' ' || pg_get_constraintdef(oid) FROM pg_constraint
+           UNION SELECT concat(conrelid::regclass, ' ', pg_get_constraintdef(oid))
+           FROM pg_constraint
            WHERE connamespace = 'public'::regnamespace AND contype <> 'n'
            UNION SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
            ORDER BY 1"""
@@ -109,3 +113,15 @@ def site(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def database():
     new_database()
+
+
+@pytest.fixture
+def blog(site):
+    """The first release's models, in this process."""
+    sys.path.insert(0, str(site.first))
+    django.setup()
+    call_command("migrate", verbosity=0)
+    from blog import models
+
+    yield models
+    django_connection.close()

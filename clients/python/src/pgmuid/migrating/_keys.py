@@ -1,10 +1,7 @@
-"""Gives a statement the kind of key that its tables have at that moment.
-
-Nothing is remembered between statements, since no process is told of a switch.
-"""
+"""Old keys and muids, and how to find the one from the other."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from datetime import datetime, timezone
 from typing import Any
 from uuid import UUID
@@ -14,7 +11,7 @@ from ._names import Column, Query, identifier, is_muid_type, literal
 
 _INTEGER = "-?[0-9]{1,19}"
 _UUID = "[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}"
-_INTEGER_BITS = {"smallint": 16, "integer": 32, "bigint": 64}
+INTEGER_BITS = {"smallint": 16, "integer": 32, "bigint": 64}
 
 # What to look for in place of a key that no row has.  A null would not do, as it
 # makes NOT IN match nothing.  They come first, so that "id > 0" still finds all rows.
@@ -56,18 +53,18 @@ class Key(str):
         return str, (str(self),)
 
 
-def _fits(key: str, type_name: str) -> bool:
+def fits(key: str, type_name: str) -> bool:
     if is_muid_type(type_name):
         return is_muid(key)
     if type_name == "uuid":
         return re.fullmatch(_UUID, key) is not None
-    if type_name not in _INTEGER_BITS:
+    if type_name not in INTEGER_BITS:
         raise TypeError(f"an old key must be an integer or a uuid, not {type_name}")
-    limit = 1 << (_INTEGER_BITS[type_name] - 1)
+    limit = 1 << (INTEGER_BITS[type_name] - 1)
     return re.fullmatch(_INTEGER, key) is not None and -limit <= int(key) < limit
 
 
-def _no_key(type_name: str) -> str:
+def no_key(type_name: str) -> str:
     if is_muid_type(type_name):
         return _NO_MUID
     return _NO_UUID if type_name == "uuid" else _NO_INTEGER
@@ -90,7 +87,7 @@ def other_keys(
 
     found = {}
     for given, wanted, given_type in ((old, new, old_type), (new, old, "muid")):
-        values = ", ".join(literal(key) for key in keys if _fits(key, given_type))
+        values = ", ".join(literal(key) for key in keys if fits(key, given_type))
         if values:
             rows = query(
                 f"""SELECT {given}::text, {wanted}::text FROM {column.table}
@@ -98,47 +95,3 @@ def other_keys(
             )
             found.update({row[0]: row[1] for row in rows})
     return found
-
-
-def keys_in(parameters: object) -> Iterator[Key]:
-    if isinstance(parameters, Key):
-        yield parameters
-    elif isinstance(parameters, dict):
-        yield from keys_in(list(parameters.values()))
-    elif isinstance(parameters, list | tuple):
-        for item in parameters:
-            yield from keys_in(item)
-
-
-def _replace_keys(parameters: object, replace: Callable[[Key], object]) -> Any:
-    if isinstance(parameters, Key):
-        return replace(parameters)
-    if isinstance(parameters, dict):
-        return {name: _replace_keys(item, replace) for name, item in parameters.items()}
-    if isinstance(parameters, list | tuple):
-        items = [_replace_keys(item, replace) for item in parameters]
-        return items if isinstance(parameters, list) else tuple(items)
-    return parameters
-
-
-def with_present_keys(
-    query: Query, parameters: object, convert: Callable[[str], object] = str
-) -> Any:
-    """Return parameters that are right for the rest of this transaction."""
-    given: dict[Column, set[str]] = {}
-    for key in keys_in(parameters):
-        given.setdefault(key.column, set()).add(key)
-
-    types = {column: column.hold_type(query) for column in sorted(given, key=str)}
-    present: dict[Column, dict[str, str]] = {}
-    for column, keys in given.items():
-        present[column] = {key: key for key in keys if _fits(key, types[column])}
-        if others := keys - present[column].keys():
-            present[column].update(other_keys(query, column, types[column], others))
-
-    def replace(key: Key) -> object:
-        # Where it is to be stored, a key with no row is for the database to refuse.
-        if_unknown = _no_key(types[key.column]) if key.is_sought else key
-        return convert(present[key.column].get(key, if_unknown))
-
-    return _replace_keys(parameters, replace)

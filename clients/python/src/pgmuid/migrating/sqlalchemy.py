@@ -6,8 +6,9 @@ from typing import Any
 from sqlalchemy import Connection, Dialect, Engine, event
 from sqlalchemy.types import TypeEngine, UserDefinedType
 
-from ._keys import Key, keys_in, parse_key, with_present_keys
+from ._keys import Key, parse_key
 from ._names import Column, Query, identifier
+from ._statements import keys_in, needs_translation, translate, type_mark
 
 __all__ = ["EitherKey"]
 
@@ -34,6 +35,7 @@ class EitherKey(UserDefinedType[str]):
     """
 
     cache_ok = True
+    render_bind_cast = True
 
     def __init__(
         self,
@@ -49,26 +51,25 @@ class EitherKey(UserDefinedType[str]):
         if not event.contains(Engine, "before_cursor_execute", _translate):
             event.listen(Engine, "before_cursor_execute", _translate, retval=True)
 
+    @property
+    def _key(self) -> Column:
+        return column_of(self.table, self.column, self.schema)
+
     def get_col_spec(self, **kw: Any) -> str:
-        return self.old_type.compile()
+        return type_mark(self.old_type.compile(), self._key)
 
     @property
     def python_type(self) -> type[str]:
         return str
 
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], str | None]:
-        column = column_of(self.table, self.column, self.schema)
+        column = self._key
         return lambda value: None if value is None else Key(parse_key(value), column)
 
     def result_processor(
         self, dialect: Dialect, coltype: object
     ) -> Callable[[Any], str | None]:
         return lambda value: None if value is None else str(value)
-
-
-def _typed(key: str) -> str | int:
-    """asyncpg takes no text for an integer."""
-    return int(key) if key.lstrip("-").isdigit() else str(key)
 
 
 def _translate(
@@ -79,11 +80,13 @@ def _translate(
     context: Any,
     executemany: bool,
 ) -> tuple[str, Any]:
-    keys = list(keys_in(parameters))
-    if not keys or connection.dialect.name != "postgresql":
+    if connection.dialect.name != "postgresql":
+        return statement, parameters
+    if not needs_translation(statement, parameters) or context.isddl:
         return statement, parameters
     if getattr(connection.connection.dbapi_connection, "autocommit", False):
         raise RuntimeError("EitherKey needs a transaction, so not AUTOCOMMIT")
-    for key in keys:
+    for key in keys_in(parameters):
         key.is_sought = not context.isinsert
-    return statement, with_present_keys(query_on(connection), parameters, _typed)
+    # asyncpg takes no text for an integer.
+    return translate(query_on(connection), statement, parameters, as_integer=int)

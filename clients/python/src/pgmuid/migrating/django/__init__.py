@@ -1,7 +1,8 @@
 """All that a site needs while muid-migrate changes its keys."""
 
-from ._operations import AdoptMuidKey, AdoptObjectId
+from .._tables import NotSwitched
 from ._fields import EitherKeyField, EitherObjectIdField
+from ._operations import AdoptMuidKey, AdoptObjectId
 from ._sessions import OldSessionMiddleware
 from ._steady import steady_keys
 
@@ -10,6 +11,7 @@ __all__ = [
     "AdoptObjectId",
     "EitherKeyField",
     "EitherObjectIdField",
+    "NotSwitched",
     "OldSessionMiddleware",
     "steady_keys",
 ]

@@ -15,7 +15,8 @@ from django.urls import register_converter
 from ... import InvalidMuid
 from .._keys import Key, parse_key
 from .._names import Column, identifier, is_muid_type, literal
-from ._statements import queries_in_transaction, type_mark, watch_statements
+from .._statements import type_mark
+from ._statements import queries_in_transaction, watch_statements
 from ._steady import finish_request, is_in_request, start_request, steady_key
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class _ChangingField(_Field):
 
     def deconstruct(self) -> Any:
         _, path, args, kwargs = self.old_field.deconstruct()
-        if not self.serialize:
+        if self.primary_key:
             kwargs["serialize"] = False  # The model sets this on its key.
         return self.name, path, args, kwargs
 
@@ -62,10 +63,11 @@ class _ChangingField(_Field):
         return self.old_field.db_type(connection)
 
     def cast_db_type(self, connection: Any) -> Any:
+        old_type = self.old_field.cast_db_type(connection)
         if connection.vendor != "postgresql":
-            return self.old_field.cast_db_type(connection)
+            return old_type
         watch_statements(connection)
-        return type_mark(column_of(self))
+        return type_mark(old_type, column_of(self))
 
 
 class EitherKeyField(_ChangingField):
@@ -105,7 +107,7 @@ class EitherKeyField(_ChangingField):
         if value is not None:
             return value
         # SQLite has no DEFAULT keyword, and makes an integer key for a null.
-        made = self.db_default if self.has_db_default() else models.Value(None)
+        made: Any = self.db_default if self.has_db_default() else models.Value(None)
         return DatabaseDefault(made, output_field=self)
 
     def _key(self, value: Any, connection: Any = None, was_read: bool = False) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import migrations, models
 from django.db.migrations.operations.base import Operation, OperationCategory
 
+from ...django import MuidField
 from .._names import Column
 from .._tables import (
     NotSwitched,
@@ -16,7 +17,6 @@ from .._tables import (
     restore_key,
 )
 from ._fields import column_of
-from ...django import MuidField
 from ._statements import queries_in_transaction
 
 _OLD_KEY_FIELDS = (
@@ -42,6 +42,13 @@ def _run_deferred_sql(schema_editor: Any) -> None:
     """A table that this same migration created has no foreign keys until then."""
     while schema_editor.deferred_sql:
         schema_editor.execute(schema_editor.deferred_sql.pop(0), params=None)
+
+
+def _need_no_rows(connection: Any, model: Any) -> None:
+    if model._base_manager.using(connection.alias).exists():
+        raise NotSwitched(
+            f"{model._meta.db_table} has rows, whose keys can change only in PostgreSQL"
+        )
 
 
 class AdoptMuidKey(Operation):
@@ -90,10 +97,13 @@ class AdoptMuidKey(Operation):
     ) -> None:
         connection = schema_editor.connection
         key = self._old_key(app_label, from_state)
+        if not self.allow_migrate_model(connection.alias, key.model):
+            return
         if connection.vendor != "postgresql":
+            _need_no_rows(connection, key.model)
             plain = self._as_plain(app_label, from_state)
             plain.database_forwards(app_label, schema_editor, from_state, to_state)
-        elif self.allow_migrate_model(connection.alias, key.model):
+        else:
             _run_deferred_sql(schema_editor)
             with queries_in_transaction(connection) as query:
                 adopt_key(query, column_of(key), set(_links_to(key)))
@@ -103,10 +113,13 @@ class AdoptMuidKey(Operation):
     ) -> None:
         connection = schema_editor.connection
         key = self._old_key(app_label, to_state)
+        if not self.allow_migrate_model(connection.alias, key.model):
+            return
         if connection.vendor != "postgresql":
+            _need_no_rows(connection, key.model)
             plain = self._as_plain(app_label, to_state)
             plain.database_backwards(app_label, schema_editor, from_state, to_state)
-        elif self.allow_migrate_model(connection.alias, key.model):
+        else:
             default = None
             if key.has_db_default():
                 default = connection.ops.compose_sql(*schema_editor.db_default_sql(key))

@@ -5,8 +5,8 @@ from typing import Any
 from django.contrib import auth
 from django.utils.deprecation import MiddlewareMixin
 
-from .._keys import is_muid
 from ...django import MuidField
+from .._keys import is_muid
 
 
 class OldSessionMiddleware(MiddlewareMixin):

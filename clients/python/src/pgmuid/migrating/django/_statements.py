@@ -9,18 +9,8 @@ from typing import Any
 
 from django.db import transaction
 
-from .._keys import keys_in, with_present_keys
-from .._names import Column, Query, identifier
-
-_TYPE_MARK = "pgmuid: the type of "
-_marked_columns: dict[str, Column] = {}
-
-
-def type_mark(column: Column) -> str:
-    """A name for casts, which becomes the column's type as the statement is sent."""
-    mark = identifier(f"{_TYPE_MARK}{column}")
-    _marked_columns[mark] = column
-    return mark
+from .._names import Query
+from .._statements import needs_translation, translate
 
 
 @contextmanager
@@ -41,16 +31,12 @@ def queries_in_transaction(connection: Any) -> Iterator[Query]:
 def _translate(
     execute: Callable[..., Any], sql: Any, params: Any, many: bool, context: Any
 ) -> Any:
-    has_marks = isinstance(sql, str) and _TYPE_MARK in sql
-    if not has_marks and not any(keys_in(params)):
+    if not needs_translation(sql, params):
         return execute(sql, params, many, context)
 
     with queries_in_transaction(context["connection"]) as query:
-        params = with_present_keys(query, params)
-        if has_marks:
-            for mark, column in _marked_columns.copy().items():
-                if mark in sql:
-                    sql = sql.replace(mark, column.hold_type(query))
+        # A generic relation's column may be text, which takes no integer.
+        sql, params = translate(query, sql, params, as_integer=str)
         return execute(sql, params, many, context)
 
 

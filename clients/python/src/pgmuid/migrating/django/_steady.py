@@ -46,7 +46,7 @@ def is_in_request() -> bool:
 
 @contextmanager
 def steady_keys() -> Iterator[None]:
-    """Give a task or a command what a request has: one kind of key from start to end."""
+    """Do the same for a task or a command."""
     if is_in_request():
         yield
         return

@@ -1,0 +1,98 @@
+"""The first release's objects, when the keys change between two of its statements."""
+
+import pytest
+from conftest import sql
+from django.core.exceptions import ImproperlyConfigured, ValidationError
+from django.core.management import call_command
+from django.db import IntegrityError, models
+from django.forms import modelform_factory
+from django.test import Client
+
+import pgmuid
+from pgmuid.migrating.django import EitherKeyField, steady_keys
+
+UNKNOWN_KEYS = ["999", "9" * 19, pgmuid.generate()]
+
+
+def write_post(blog, name):
+    user = blog.User.objects.create_superuser(name)
+    post = blog.Post.objects.create(author=user, title=name)
+    post.readers.add(user)
+    post.notes.create(text=name)
+    return user, post
+
+
+def use_objects(blog, user, post):
+    posts = blog.Post.objects
+    user.save()
+    post.save()
+    post.full_clean()
+    post.refresh_from_db()
+    assert posts.get(author=user) == post
+    assert posts.in_bulk([post.pk, *UNKNOWN_KEYS]) == {post.pk: post}
+    assert posts.exclude(id__in=UNKNOWN_KEYS).count() == posts.count()
+    assert list(posts.filter(author=user).iterator()) == [post]
+
+    models.prefetch_related_objects([post], "author", "readers", "notes")
+    assert (post.author, list(post.readers.all())) == (user, [user])
+    (note,) = post.notes.all()
+    assert note.subject == post
+    assert blog.Note.objects.get(post__title=post.title) == note
+    assert posts.get(notes__text=note.text) == post
+    assert post not in posts.exclude(notes__text=note.text)
+    assert blog.Note.objects.prefetch_related("subject").get(id=note.id).subject == post
+
+    form_class = modelform_factory(blog.Post, fields=["author", "readers"])
+    extra = form_class({"author": user.pk, "readers": [user.pk]}).save()
+    extra.readers.add(user)
+    (bulk,) = posts.bulk_create([blog.Post(author=user)])
+    posts.bulk_update([extra, bulk], ["author"])
+    blog.Note.objects.create(subject=bulk)
+    assert user.read_posts.count() == 2
+    assert posts.filter(id__in=[extra.pk, bulk.pk]).delete()[1] == {
+        "blog.Post": 2,
+        "blog.Note": 1,
+        "blog.Post_readers": 1,
+    }
+
+
+def test_keys_change_in_the_midst_of_a_request(site, blog):
+    site.muid_migrate("prepare")
+    for step in ("switch", "revert", "plain switch"):
+        with steady_keys():
+            user, post = write_post(blog, step)
+            key = post.pk
+            browser = Client(SERVER_NAME="127.0.0.1")
+            browser.force_login(user)
+            site.muid_migrate(step)
+            if step != "plain switch":
+                use_objects(blog, user, post)
+            post.notes.create(text="late")
+            assert post.pk == key
+
+        found = blog.Post.objects.get(pk=key)
+        assert pgmuid.is_valid(found.pk) == (step != "revert")
+        assert found.notes.get(text="late").delete()
+        use_objects(blog, found.author, found)
+        assert browser.get(f"/posts/{key}/").json() == {"id": found.pk}
+        assert browser.get(f"/admin/blog/post/{key}/change/").status_code == 200
+        for unknown in (*UNKNOWN_KEYS, "nonsense"):
+            assert browser.get(f"/posts/{unknown}/").status_code == 404
+
+
+def test_fixtures_and_bad_keys(blog, tmp_path):
+    call_command("makemigrations", "--check", "--dry-run")
+    fixture = tmp_path / "users.json"
+    fixture.write_text('[{"model": "blog.user", "pk": 7, "fields": {}}]')
+    call_command("loaddata", fixture)
+    user, post = write_post(blog, "next")
+    assert user.pk == "8"
+    assert sql("SELECT author_id FROM blog_post") == [(8,)]
+    use_objects(blog, user, post)
+
+    with pytest.raises(ValidationError, match="neither a muid nor"):
+        blog.Post.objects.filter(pk="1'--")
+    with pytest.raises(IntegrityError):
+        blog.Post.objects.create(author_id=999)
+    with pytest.raises(ImproperlyConfigured, match="that the database makes"):
+        EitherKeyField(models.UUIDField(primary_key=True))

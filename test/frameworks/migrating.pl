@@ -1,0 +1,16 @@
+#!/usr/bin/perl
+# docs/migrating-django.md and docs/migrating-alembic.md.  To save time, each
+# edition takes one release of Django.
+use strict;
+use warnings;
+
+use Frameworks;
+use Test::More;
+
+my $node = start_editions();
+my $path = "PYTHONPATH=$ENV{MUID_FRAMEWORKS}/site";
+
+run_pytest('current Django', 'extension', 'migrating_tests', $path);
+run_pytest('Django 5.2', 'sql', 'migrating_tests', "$path:$ENV{MUID_OLDEST_DJANGO}");
+
+done_testing();
