@@ -3,15 +3,21 @@
 import asyncio
 import runpy
 import shutil
+import sys
 from types import SimpleNamespace
 
 import pytest
-from conftest import EXAMPLES, HERE, doc_blocks, new_database, python, run, schema, sql
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from conftest import EXAMPLES, HERE, doc_blocks, new_database, run, schema, sql
 from sqlalchemy import NullPool, create_engine, select
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 from sqlalchemy.orm import Session, selectinload
 
 import pgmuid
+from pgmuid.migrating.alembic import NotSwitched, adopt_muid_key, restore_old_key
 
 PAGE = "migrating-alembic.md"
 
@@ -20,9 +26,14 @@ def release(tmp_path, example):
     folder = shutil.copytree(HERE / "shop", tmp_path / example)
     shutil.copytree(EXAMPLES / example, folder, dirs_exist_ok=True)
     shutil.copy(EXAMPLES / "env.py", folder)
-    orm = SimpleNamespace(**runpy.run_path(folder / "orm.py"))
-    orm.alembic = lambda *words, **how: python(folder, "-m", "alembic", *words, **how)
-    return orm
+    return SimpleNamespace(folder=folder, **runpy.run_path(folder / "orm.py"))
+
+
+def alembic(orm, name, *arguments):
+    config = Config()
+    config.set_main_option("script_location", str(orm.folder))
+    sys.modules["orm"] = orm
+    getattr(command, name)(config, *arguments)
 
 
 @pytest.fixture
@@ -70,9 +81,11 @@ def shop_with_each_driver(orm, keys):
 
 def test_each_step(releases):
     first, second = releases
-    first.alembic("upgrade", "head")
+    alembic(first, "upgrade", "head")
     old_key = shop_with_each_driver(first, [])
-    assert "muid-migrate switch" in second.alembic("upgrade", "head", succeeds=False)
+    alembic(first, "check")
+    with pytest.raises(NotSwitched, match="muid-migrate switch"):
+        alembic(second, "upgrade", "head")
 
     with Session(first.engine) as session:
         customer = session.get(first.Customer, old_key)
@@ -82,28 +95,51 @@ def test_each_step(releases):
         session.commit()
         assert len(customer.orders) == 2
 
-    second.alembic("upgrade", "head")
+    alembic(second, "upgrade", "head")
     muid = shop_with_each_driver(second, [])
     assert pgmuid.is_valid(shop_with_each_driver(first, [old_key, muid]))
 
-    second.alembic("downgrade", "tables")
+    alembic(second, "downgrade", "tables")
     follow("Going back")
     assert shop_with_each_driver(first, [old_key, muid]).isdigit()
 
     follow("Switch")
-    second.alembic("upgrade", "head")
+    alembic(second, "upgrade", "head")
     follow("Finish")
     shop_with_each_driver(second, [muid])
     orders = "SELECT count(*) FROM orders JOIN customers c ON c.id = customer_id"
     assert sql(f"{orders} WHERE id_old = {old_key}") == [(2 + 2 * 3,)]
     assert sql(f"{orders} WHERE c.id = '{muid}'") == [(1 + 3 * 3,)]
-    second.alembic("check")
+    alembic(second, "check")
 
     migrated = schema()
     new_database()
-    first.alembic("upgrade", "head")
+    alembic(first, "upgrade", "head")
     original = schema()
-    second.alembic("upgrade", "head")
+    alembic(second, "upgrade", "head")
     assert schema() == migrated
-    second.alembic("downgrade", "tables")
+    alembic(second, "downgrade", "tables")
     assert schema() == original
+
+
+def test_links_and_odd_names():
+    sql("""CREATE SCHEMA "A%"; CREATE TABLE "A%".":log" ("Who" uuid);
+           CREATE TABLE "A%"."b'" ("Key" uuid PRIMARY KEY DEFAULT gen_random_uuid())""")
+    names = {"column": "Key", "schema": "A%", "links": [(":log", "Who")]}
+    type_of_link = (
+        "SELECT atttypid::regtype::text FROM pg_attribute WHERE attname = 'Who'"
+    )
+    engine = create_engine("postgresql+psycopg://", poolclass=NullPool)
+
+    def step(function, **options):
+        with engine.begin() as connection:
+            with Operations.context(MigrationContext.configure(connection)):
+                function("b'", **names, **options)
+        sql("""BEGIN; INSERT INTO "A%"."b'" DEFAULT VALUES; ROLLBACK""")
+        return sql(type_of_link)
+
+    assert step(adopt_muid_key) == [("muid",)]
+    assert step(restore_old_key, server_default="gen_random_uuid()") == [("uuid",)]
+    sql('INSERT INTO "A%".":log" VALUES (gen_random_uuid())')
+    with pytest.raises(NotSwitched, match="has values"):
+        step(adopt_muid_key)
