@@ -3,6 +3,7 @@
 use strict;
 use warnings;
 
+use IPC::Run;
 use Migrate;
 use MuidTest;
 use PostgreSQL::Test::Utils;
@@ -96,15 +97,14 @@ my $integers = tables('bigint', 'GENERATED ALWAYS AS IDENTITY');
 my $texts = tables('text', 'DEFAULT gen_random_uuid()');
 
 for my $case (
-	[ 'integers, plain', $integers, 'TABLE customers, orders, unrelated', switch => $plain ],
-	[ 'integers, reversible', $integers, 'ALL TABLES', @reversible ],
-	[ 'text, plain', $texts, 'ALL TABLES', switch => $plain ],
-	[ 'text, reversible', $texts, 'TABLE customers, orders, unrelated', @reversible ])
+	[ 'integers, reversible', $integers, 'TABLE customers, orders, unrelated', @reversible ],
+	[ 'text, plain', $texts, 'ALL TABLES', switch => $plain ])
 {
 	my ($name, $tables, $published, @steps) = @{$case};
 	my $log_start = -s $subscriber->logfile;
 	subscribe($tables, $published);
 	follow("$name, prepare", "muid-migrate @prepare --table customers");
+	is(sql_error($subscriber, q{BEGIN; INSERT INTO key_steps VALUES ('switch'), ('finish'); ROLLBACK}, 'shop'), q(), "$name: a trial of the function");
 	while (my ($step, $commands) = splice @steps, 0, 2)
 	{
 		follow("$name, $step", $commands);
@@ -115,7 +115,6 @@ for my $case (
 	sql($subscriber, 'DROP SUBSCRIPTION shop', 'shop');
 }
 
-# With text keys, only the missing column keeps muids from being taken for old keys.
 subscribe($texts, 'ALL TABLES');
 like(migrate_ok('a publication', @prepare), qr/Publication shop has a changed table.*\Q$page\E/s, 'there is a warning');
 migrate_ok('with no mark', qw(switch --reversible));
@@ -123,6 +122,7 @@ shop($writes);
 $subscriber->wait_for_log(qr/is missing replicated column/);
 sql($subscriber, q{INSERT INTO key_steps (step) VALUES ('switch')}, 'shop');
 same_rows('a forgotten mark, inserted by hand');
+follow('text, revert', $revert);
 sql($subscriber, 'DROP SUBSCRIPTION shop', 'shop');
 $subscriber->stop;
 

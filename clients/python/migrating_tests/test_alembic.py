@@ -113,6 +113,8 @@ def test_each_step(releases):
     alembic(second, "check")
 
     migrated = schema()
+    for orm in releases:
+        orm.engine.dispose()
     new_database()
     alembic(first, "upgrade", "head")
     original = schema()
