@@ -54,7 +54,7 @@ def sql(query):
 def new_database():
     name = f"{TEMPLATE}_migrating"
     with psycopg.connect(dbname="postgres", autocommit=True) as connection:
-        connection.execute(f"DROP DATABASE IF EXISTS {name} (FORCE)")
+        connection.execute(f"DROP DATABASE IF EXISTS {name}")
         connection.execute(f"CREATE DATABASE {name} TEMPLATE {TEMPLATE}")
         connection.execute(f"ALTER DATABASE {name} SET search_path = public, muid")
     os.environ["PGDATABASE"] = name
