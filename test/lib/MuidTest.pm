@@ -18,7 +18,7 @@ use Time::HiRes qw(usleep);
 our @EXPORT = qw(
   $source $release @editions $edition $libfaketime new_node new_icu_node add_edition start_muid node_profile new_standby sql sql_error start_psql start_pgbench
   need_faketime set_clock start_node restart_node adopt_postmaster wait_until wait_for log_count
-  need_release copy_postgres make_install install_muid run_regress doc_blocks doc_sql
+  need_release copy_postgres make_install install_muid run_regress doc_blocks doc_sql is_as_shown
 );
 our $source = abs_path(dirname(__FILE__) . '/../..');
 our @editions = qw(extension sql);
@@ -280,13 +280,35 @@ sub doc_blocks
 	my ($page) = @_;
 	my $text = slurp_file("$source/$page");
 	my ($heading, @blocks);
-	while ($text =~ /^(?:[#]+ ([^\n]+)|```(\w*)\n(.*?)^```)$/gms)
+	while ($text =~ /^(?:[#]+ ([^\n]+)|```(\w*) ?(\w*)\n(.*?)^```)$/gms)
 	{
 		$heading = $1 // $heading;
-		push @blocks, { heading => $heading, language => $2, code => $3 }
-		  if defined $3;
+		push @blocks, { heading => $heading, language => $2, mark => $3, code => $4 }
+		  if defined $4;
 	}
 	return @blocks;
+}
+
+# Compares psql's output with a page's block of text.  In one that is marked
+# "varies", any id and any time will do.
+sub is_as_shown
+{
+	my ($output, $block, $name) = @_;
+	my @texts = ($output, $block->{code});
+	for (@texts)
+	{
+		s/^psql:\S+ //gm;
+		s/^LINE .*\n.*\n//gm;
+		if ($block->{mark} eq 'varies')
+		{
+			s/\b[0-9A-Za-z]{16}\b/ID/g;
+			s/\d{4}-\d\d-\d\d [\d:.]+[+-][\d:]+/TIME/g;
+			tr/ -//s;
+		}
+		s/[ ]+$//gm;
+		s/\n+\z//;
+	}
+	return Test::More::is($texts[0], $texts[1], $name);
 }
 
 # The SQL under one heading of a page.

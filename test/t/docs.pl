@@ -15,15 +15,9 @@ my $node = new_node('main');
 $node->start;
 
 # These need more servers or a schema, and have tests of their own.
-my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/engines.md', 'docs/leaving.md',
+my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/engines.md', 'docs/leaving.md', 'docs/tutorial.md',
   (map { 'docs/' . basename($_) } glob "$source/docs/migrating*.md"),
   'Upgrading PostgreSQL', 'From pg_cron', 'Checking an id once';
-
-sub tidy
-{
-	my ($output) = @_;
-	return $output =~ s/^psql:\S+ //gmr =~ s/^LINE .*\n.*\n//gmr =~ s/[ ]+$//gmr =~ s/\n+\z//r;
-}
 
 my @pages = ('README.md', 'POSTGRES.md', 'CHANGELOG.md', map { 'docs/' . basename($_) } glob "$source/docs/*.md");
 for my $page (grep { !$elsewhere{$_} } @pages)
@@ -34,7 +28,7 @@ for my $page (grep { !$elsewhere{$_} } @pages)
 	my @blocks = grep { !$elsewhere{ $_->{heading} } } doc_blocks($page);
 	while (my $block = shift @blocks)
 	{
-		my $expected = @blocks && $blocks[0]{language} eq 'text' ? $blocks[0]{code} : undef;
+		my $expected = @blocks && $blocks[0]{language} eq 'text' ? $blocks[0] : undef;
 		my @command;
 		if ($block->{language} eq 'sql')
 		{
@@ -48,7 +42,7 @@ for my $page (grep { !$elsewhere{$_} } @pages)
 
 		my $succeeded = IPC::Run::run(\@command, '<', \$block->{code}, '>', \my $output, '2>&1');
 		my $name = "$page: $block->{heading}";
-		defined $expected ? is(tidy($output), tidy($expected), $name) : ok($succeeded, $name) || diag $output;
+		defined $expected ? is_as_shown($output, $expected, $name) : ok($succeeded, $name) || diag $output;
 	}
 }
 
