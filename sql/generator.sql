@@ -1,4 +1,4 @@
--- gen_muid() in one session, in both editions.  test/t has concurrency, clocks and restarts.
+-- gen_muid() in one session, in both editions.  The TAP tests have concurrency, clocks and restarts.
 \pset format unaligned
 SELECT clock_timestamp() AS before \gset
 CREATE TABLE made (n int, id muid PRIMARY KEY DEFAULT gen_muid());

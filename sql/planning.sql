@@ -1,5 +1,5 @@
 -- Conditions and orders on muid_time(id) use the id's indexes and partitions.
--- test/t/differential.pl checks that the results stay the same.
+-- test/slow/differential.pl checks that the results stay the same.
 \pset format unaligned
 \pset tuples_only on
 CREATE SCHEMA planning;

@@ -46,3 +46,4 @@ jobs:
           pg_ctl start -o "-h '' -k $PGHOST"
           make installcheck || { cat regression.diffs; exit 1; }
       - run: make prove_installcheck
+      - run: make prove_installcheck PROVE_TESTS='test/slow/*.pl'

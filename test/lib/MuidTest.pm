@@ -1,4 +1,4 @@
-# Helpers for the tests in test/t.
+# Helpers for the TAP tests.
 package MuidTest;
 
 use strict;

@@ -6,4 +6,4 @@ use warnings;
 use MuidTest;
 
 $release = '1.1';
-require "$source/test/t/update.pl";    ## no critic (RequireBarewordIncludes)
+require "$source/test/slow/update.pl";    ## no critic (RequireBarewordIncludes)

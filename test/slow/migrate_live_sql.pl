@@ -6,4 +6,4 @@ use warnings;
 use MuidTest;
 
 $edition = 'sql';
-require "$source/test/t/migrate_live.pl";    ## no critic (RequireBarewordIncludes)
+require "$source/test/slow/migrate_live.pl";    ## no critic (RequireBarewordIncludes)

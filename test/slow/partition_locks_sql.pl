@@ -6,4 +6,4 @@ use warnings;
 use MuidTest;
 
 $edition = 'sql';
-require "$source/test/t/partition_locks.pl";    ## no critic (RequireBarewordIncludes)
+require "$source/test/slow/partition_locks.pl";    ## no critic (RequireBarewordIncludes)
