@@ -71,12 +71,14 @@ BEGIN
         );
 
     --
-    -- Constants.  The planner puts in their values, so they cost nothing.
+    -- Constants.  The planner puts in their values, so they cost nothing.  They are strict
+    -- because it inlines a strict function only if all that this calls is strict too.
     --
 
     CREATE OR REPLACE FUNCTION _alphabet()
     RETURNS text
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 
@@ -84,6 +86,7 @@ BEGIN
     CREATE OR REPLACE FUNCTION _four_digit_range()
     RETURNS int
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 62 * 62 * 62 * 62;
 
@@ -91,42 +94,49 @@ BEGIN
     CREATE OR REPLACE FUNCTION _eight_digit_range()
     RETURNS bigint
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 218340105584896;
 
     CREATE OR REPLACE FUNCTION _six_byte_range()
     RETURNS bigint
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 1::bigint << 48;
 
     CREATE OR REPLACE FUNCTION _checksum_range()
     RETURNS int
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 1 << 16;
 
     CREATE OR REPLACE FUNCTION _ids_per_nanosecond()
     RETURNS int
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 65536;
 
     CREATE OR REPLACE FUNCTION _ids_per_microsecond()
     RETURNS int
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 65536000;
 
     CREATE OR REPLACE FUNCTION _ids_per_millisecond()
     RETURNS bigint
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 65536000000;
 
     CREATE OR REPLACE FUNCTION _ids_per_second()
     RETURNS bigint
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 65536000000000;
 
@@ -134,6 +144,7 @@ BEGIN
     CREATE OR REPLACE FUNCTION _ids_per_uuid_tick()
     RETURNS int
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN _ids_per_millisecond() / 4096;
 
@@ -141,18 +152,21 @@ BEGIN
     CREATE OR REPLACE FUNCTION _last_ordinal()
     RETURNS numeric
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 727423121747185263828480;
 
     CREATE OR REPLACE FUNCTION _last_time()
     RETURNS timestamptz
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN '2321-09-25 13:06:13.925556+00'::timestamptz;
 
     CREATE OR REPLACE FUNCTION _last_slot_of_last_time()
     RETURNS int
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN _last_ordinal() % _ids_per_microsecond();
 
@@ -160,6 +174,7 @@ BEGIN
     CREATE OR REPLACE FUNCTION _latest_offset()
     RETURNS numeric
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN 9223372036854775808;
 
@@ -204,6 +219,7 @@ BEGIN
     CREATE OR REPLACE FUNCTION _digits_by_code()
     RETURNS bytea
     IMMUTABLE
+    STRICT
     PARALLEL SAFE
     RETURN decode(
         repeat('00', ascii('0')) || '00010203040506070809' || repeat('00', ascii('A') - ascii('9') - 1),

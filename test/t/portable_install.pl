@@ -76,6 +76,11 @@ my $idler = $node->background_psql('live');
 $idler->query_safe(q{SET ROLE app; BEGIN; SELECT muid.gen_muid(); PREPARE p AS SELECT FROM muid._turn FOR UPDATE});
 is(sql_error($node, q{SET lock_timeout = '10s'; SELECT muid.gen_muid()}, 'live'), q(), 'an open transaction blocks no generator');
 
+like(
+	sql($node, 'EXPLAIN (VERBOSE) SELECT muid.muid_time(id) FROM events', 'live'),
+	qr/Output: muid\._time_at\(div\(.*'65536'::numeric\)\)/,
+	'the planner inlines a strict function, and the constant in it');
+
 # Upgrades beside writers, two at a time.
 sql($node, 'GRANT EXECUTE ON FUNCTION muid.muid_generator_reset TO operator', 'live');
 my @dump = ('pg_dump', '--schema-only', $node->connstr('live'));
