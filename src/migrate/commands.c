@@ -30,6 +30,14 @@ print_warnings(const char *sql)
 	PQclear(warnings);
 }
 
+/* Chooses the words that agree with job_name(). */
+static const char *
+by_number(const char *singular, const char *plural)
+{
+	return db_true("SELECT count(*) = 1 FROM job_key", NO_PARAMS) ? singular
+																  : plural;
+}
+
 static bool
 is_switched(void)
 {
@@ -162,7 +170,7 @@ run_prepare(const Options *options)
 	/* DDL may have come meanwhile. */
 	read_state();
 	db_run("SELECT pg_temp.need_prepared()", NO_PARAMS);
-	(void) printf("%s is ready to switch\n", job_name());
+	(void) printf("%s %s ready to switch\n", job_name(), by_number("is", "are"));
 }
 
 void
@@ -234,14 +242,14 @@ run_revert(const Options *options)
 	else if (db_true("SELECT was_reversible FROM job", NO_PARAMS))
 		refuse_idle_rehearsal(options);
 	else
-		fatal("%s has not been switched, so there is nothing to revert",
+		fatal("the key of %s has not been switched, so there is nothing to revert",
 			  job_name());
 	complete_tasks(options);
 
 	/* The muids' indexes went with their constraints. */
 	db_run("SELECT pg_temp.review_definitions()", NO_PARAMS);
 	build_what_is_missing(options);
-	(void) printf("%s has its old key again, and keeps its muids for the next switch\n",
+	(void) printf("the old key of %s is back; the muids are kept for the next switch\n",
 				  job_name());
 }
 
@@ -250,7 +258,7 @@ run_finish(const Options *options)
 {
 	claim_job();
 	if (stage_is("new") || stage_is("preparing"))
-		fatal("%s has not been switched, so there is nothing to finish",
+		fatal("the key of %s has not been switched, so there is nothing to finish",
 			  job_name());
 	complete_tasks(options);
 	if (stage_is("both keys"))
@@ -272,5 +280,6 @@ run_abort(const Options *options)
 	complete_tasks(options);
 	if (stage_is("preparing"))
 		run_locked(options, "abort", "removed the new columns");
-	(void) printf("%s is as it was\n", job_name());
+	(void) printf("%s %s\n", job_name(),
+				  by_number("is as it was", "are as they were"));
 }

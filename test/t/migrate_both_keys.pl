@@ -26,7 +26,8 @@ my $rows = shop($old_rows);
 my $plan = migrate_ok('both keys', qw(plan --time created_at --reversible));
 like($plan, qr/\Q$_\E/, "the plan says: $_")
   for 'cannot GROUP BY a key alone', 'View public.spending shows the new keys', 'policy local on table public.orders must serve both',
-  'Function public.orders_of(bigint) must serve both', 'Role app may read only some columns of public.orders';
+  'Function public.orders_of(bigint) must serve both', 'Role app may read only some columns of public.orders',
+  'needs a schema cache';
 migrate_fails("no $_ before the switch", qr/has not been switched/, $_) for qw(revert finish);
 migrate_ok('both keys', @prepare);
 
@@ -146,5 +147,32 @@ like($refusal, qr/\Q$_\E/, "it names: $_")
   for 'customers.id has no default', 'materialized view public.everyone', 'other.orders and public.orders would have one name',
   'customer_id_old has the name that an old column needs', 'muid_before is in use';
 migrate_fails('a table is in one migration at a time', qr/sales is part of another migration/, @prepare, qw(--table sales));
+
+# Triggers that use the changed tables by their bare names.
+new_shop(<<~'SQL');
+	CREATE TABLE customers (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), created_at timestamptz DEFAULT now(), orders int DEFAULT 0);
+	CREATE TABLE sales (customer_id uuid REFERENCES customers, day int, UNIQUE (customer_id, day));
+	CREATE TABLE versions (kind text, item_id text);
+	CREATE FUNCTION keep(id text) RETURNS void LANGUAGE sql AS $$INSERT INTO versions VALUES ('customer', id)$$;
+	CREATE FUNCTION pass_on(id text) RETURNS void LANGUAGE sql AS 'SELECT keep(id)';
+	CREATE FUNCTION indirect() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pass_on(NEW.id::text); RETURN NULL; END';
+	CREATE FUNCTION direct() RETURNS trigger LANGUAGE plpgsql
+	    AS 'BEGIN UPDATE "customers" SET orders = orders + 1 WHERE id = NEW.customer_id; RETURN NULL; END';
+	CREATE FUNCTION dynamic() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN EXECUTE 'TABLE ' || TG_TABLE_NAME; RETURN NULL; END$$;
+	CREATE FUNCTION qualified() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM FROM public.sales, public."versions"; RETURN NULL; END';
+	CREATE TRIGGER indirect AFTER INSERT ON customers FOR EACH ROW EXECUTE FUNCTION indirect();
+	CREATE TRIGGER direct AFTER INSERT ON sales FOR EACH ROW EXECUTE FUNCTION direct();
+	CREATE TRIGGER dynamic AFTER INSERT ON sales EXECUTE FUNCTION dynamic();
+	CREATE TRIGGER qualified AFTER INSERT ON sales EXECUTE FUNCTION qualified();
+	SQL
+like(migrate_ok('triggers', @prepare, qw(--link versions.item_id --where), q{kind = 'customer'}),
+	qr/index public.sales_customer_id_day_key exists twice/, 'prepare warns of simultaneous upserts');
+$refusal = migrate_fails('triggers that would mix the keys', qr/would get muids, but find old keys/, @switch);
+is_deeply([ $refusal =~ /trigger function public[.](\w+)/g ], [qw(direct dynamic indirect)], 'are named, and no others');
+shop(join q{;}, $refusal =~ /(ALTER FUNCTION .*)/g);
+migrate_ok('after the statements that it printed', @switch);
+old_code('INSERT INTO customers DEFAULT VALUES; INSERT INTO sales SELECT id, 1 FROM customers');
+migrate_ok('triggers', 'revert');
+is(shop('SELECT orders FROM customers JOIN versions ON item_id = id::text'), 1, 'what they wrote for old code outlasts a revert');
 
 done_testing();

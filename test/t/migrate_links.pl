@@ -74,7 +74,7 @@ $plan = migrate_ok('with the suggestions', 'plan', @job);
 unlike($plan, qr/has no foreign key/, 'none is left');
 like($plan, qr/comments.owner_id holds keys of public.categories in the 1 rows where/, 'the plan counts the rows of a condition');
 
-migrate_ok('two keys', 'prepare', @job);
+like(migrate_ok('two keys', 'prepare', @job), qr/customers and public.categories are ready/, 'both are prepared');
 is(shop(q{SELECT max(ctid) FROM orders}), '(0,4)', 'a table with links to both is filled once');
 migrate_fails('a link cannot be forgotten', qr/this migration has --link/, qw(prepare --time at), @customers, @categories);
 migrate_fails('nor can a table', qr/also changes the key of public.categories/, qw(prepare --time at), @customers, @of_customers);
@@ -114,6 +114,7 @@ old_code(q{UPDATE comments SET owner_type = 'Category', means = 'fruit' WHERE me
 my $flo = shop('SELECT gen_muid()');
 shop(<<~"SQL");
 	INSERT INTO logs ("Customer_ID", means) VALUES ('$flo', 'Flo');
+	INSERT INTO logs SELECT id::text, name FROM customers WHERE name = 'Bob';
 	INSERT INTO lists (customer_ids, means) VALUES ('{$flo,NULL}', '{Flo,NULL}');
 	INSERT INTO comments (owner_type, owner_id, means) VALUES ('Customer', '$flo', 'Flo'), ('Customer', '3', 'Cy');
 	INSERT INTO customers (id, name) VALUES ('$flo', 'Flo');
@@ -178,6 +179,9 @@ new_shop("$orphans; ALTER TABLE links ALTER many DROP DEFAULT");
 migrate_ok('orphans with both keys', @{$_}) for [ 'prepare', @lenient ], [qw(switch --reversible)];
 old_code("$late_rows; INSERT INTO customers VALUES (8); UPDATE links SET n = n WHERE n < 5");
 is(old_code('SELECT one, many, any_id FROM links WHERE n = 2'), '7|{7}|7', 'old code keeps its orphans');
+shop('UPDATE links SET many = (SELECT id FROM customers WHERE id_old = 2) || many WHERE n = 5');
+is(old_code('SELECT many FROM links WHERE n = 5'), '{2,8,9}', 'even in an array that new code adds to');
+shop('UPDATE links SET many = many[2:] WHERE n = 5');
 migrate_ok('orphans with both keys', 'finish');
 is(shop($links_as_old_keys), $settled, 'finish settles them in the same way');
 

@@ -128,4 +128,13 @@ ok($run->finish, 'the switch goes on') or diag $output;
 is(shop(qq{$write SELECT col_description(attrelid, attnum), attacl FROM pg_attribute WHERE attrelid = 'orders'::regclass AND attname = 'customer_id'}),
 	'late|{app=r/owner}', 'with the DDL that came at the last moment');
 
+# A materialized view has a TOAST table, which goes with it.
+new_shop(<<~'SQL');
+	CREATE TABLE customers (id serial PRIMARY KEY, created_at timestamptz DEFAULT now(), name text);
+	CREATE MATERIALIZED VIEW names AS SELECT id, name FROM customers;
+	SQL
+my @without_view = ('--before', sql_file('DROP MATERIALIZED VIEW names'));
+migrate_ok('--before drops a materialized view', qw(prepare --time created_at), @without_view);
+migrate_ok('--before drops a materialized view', qw(switch --reversible), @without_view);
+
 done_testing();

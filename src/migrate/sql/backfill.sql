@@ -79,6 +79,8 @@ DECLARE
         new_value,
         pg_temp.new_value(changed, old_value, 'join', true)
     );
+    -- An orphan in text keeps its stand-in until its parent can no longer come; see item_for_orphan().
+    settles_orphans CONSTANT boolean := search = 'last' OR changed.form <> 'text';
 BEGIN
     IF pg_temp.has_both_keys() THEN
         RETURN differs;
@@ -90,7 +92,7 @@ BEGIN
         new_value,
         search = 'fill',
         pg_temp.has_stand_in(changed, new_value),
-        pg_temp.has_orphan(changed, old_value, 'join', search = 'last' OR changed.form <> 'text'),
+        pg_temp.has_orphan(changed, old_value, 'join', settles_orphans),
         differs
     );
 END;

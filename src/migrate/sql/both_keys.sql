@@ -214,25 +214,100 @@ AS $$
         );
 $$;
 
+-- New code sees an array's orphans as nulls.  If it leaves the nulls in, they keep their old
+-- values, in order, since their parents may yet come.
+CREATE FUNCTION pg_temp.code_to_keep_orphans(changed changed_column)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        pg_temp.render(
+            $template$IF num_nulls(VARIADIC NEW.{new}) = num_nulls(VARIADIC OLD.{new}) THEN
+            FOR nth IN 1..num_nulls(VARIADIC NEW.{new}) LOOP
+                NEW.{old}[(array_positions(NEW.{new}, NULL))[nth]] := OLD.{old}[(array_positions(OLD.{new}, NULL))[nth]];
+            END LOOP;
+        END IF;$template$,
+            ARRAY[
+                ARRAY['old', quote_ident(changed.old_column)],
+                ARRAY['new', quote_ident(changed.new_column)]
+            ]
+        );
+$$;
+
+-- Makes the old value in the row NEW follow the new one.
+CREATE FUNCTION pg_temp.code_to_follow_new(changed changed_column)
+RETURNS text
+STABLE
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    statements text[] := ARRAY[
+        format('NEW.%I := %s;', changed.old_column, pg_temp.value_for_old_code(changed))
+    ];
+    hides_orphans CONSTANT boolean := changed.form = 'array' AND changed.nulls_orphans;
+BEGIN
+    IF hides_orphans THEN
+        statements := statements || pg_temp.code_to_keep_orphans(changed);
+    END IF;
+
+    -- An orphan's parent may have come, and code that takes either key may write an old one as text.
+    IF hides_orphans OR changed.form = 'text' THEN
+        statements := statements || format(
+            'NEW.%I := %s;',
+            changed.new_column,
+            pg_temp.value_for_new_code(changed, true)
+        );
+    END IF;
+    RETURN array_to_string(statements, E'\n        ');
+END;
+$$;
+
+-- Code that has muids may put one into an old column of text, as an INSERT without a list
+-- of columns does.  This puts the old key in its place.
+CREATE FUNCTION pg_temp.code_for_misplaced_id(changed changed_column)
+RETURNS text
+STABLE
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    old_value CONSTANT text := pg_temp.function_for('read', changed) || '(NEW)';
+    id CONSTANT text := (
+        SELECT format('%s.muid_or_null(%s COLLATE "C")', job.muid_schema, old_value) FROM job
+    );
+    conversions CONSTANT text[] := ARRAY(
+        SELECT format('coalesce(%s_key_of(%s)::text, %s)', (h.key).qualified_prefix, id, old_value)
+        FROM held_key AS h
+        WHERE h.ordinal = changed.ordinal
+        ORDER BY h.place
+    );
+BEGIN
+    RETURN format(
+        E'    IF is_first AND %s IS NOT NULL THEN\n        NEW.%I := %s;\n    END IF;\n',
+        id,
+        changed.old_column,
+        pg_temp.for_each_key(changed, old_value, pg_temp.conditions_of(changed, 'NEW', true), conversions)
+    );
+END;
+$$;
+
+-- Both triggers run this code, which depends on the columns that the statement wrote:
+--   first trigger, neither   the new value follows the old, if its parent may have come;
+--   first trigger, the old   the new value follows the old;
+--   first trigger, the new   the old value follows the new;
+--   first trigger, both      it is an error if they disagree;
+--   last trigger, any        the old value follows the new, if they disagree.
+-- To convert a value that has no partner also gives it one; see add_partner_functions().
 CREATE FUNCTION pg_temp.code_for_both_links(changed changed_column)
 RETURNS text
 STABLE
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    refuse_odd_array text := '';
-    follow_new text := format('NEW.%I := %s;', changed.old_column, pg_temp.value_for_old_code(changed));
+    first_steps text := '';
 BEGIN
-    -- Code that takes either key may write an old one into a text column.
-    IF changed.form = 'text' THEN
-        follow_new := follow_new || format(
-            E'\n        NEW.%I := %s;',
-            changed.new_column,
-            pg_temp.value_for_new_code(changed, true)
-        );
-    END IF;
     IF changed.form = 'array' THEN
-        refuse_odd_array := format(
+        first_steps := format(
             E'    IF %s OR %s THEN\n        RAISE feature_not_supported USING MESSAGE = %L;\n    END IF;\n',
             pg_temp.is_odd_array(format('NEW.%I', changed.old_column)),
             pg_temp.is_odd_array(format('NEW.%I', changed.new_column)),
@@ -242,8 +317,10 @@ BEGIN
                 changed.name
             )
         );
+    ELSEIF changed.is_declared AND changed.family = 'text' THEN
+        first_steps := pg_temp.code_for_misplaced_id(changed);
     END IF;
-    RETURN refuse_odd_array || pg_temp.render(
+    RETURN first_steps || pg_temp.render(
         $template$    wrote_old := {read}(NEW) IS DISTINCT FROM {read}(OLD);
     wrote_new := NEW.{new}::text COLLATE "C" IS DISTINCT FROM OLD.{new}::text;
     IF is_first AND NOT wrote_new THEN
@@ -263,7 +340,7 @@ BEGIN
             ARRAY['may_have_new_parent', pg_temp.may_have_new_parent(changed)],
             ARRAY['from_old', pg_temp.value_for_new_code(changed, false)],
             ARRAY['expected', pg_temp.value_for_new_code(changed, true)],
-            ARRAY['follow_new', follow_new],
+            ARRAY['follow_new', pg_temp.code_to_follow_new(changed)],
             ARRAY[
                 'disagree',
                 quote_literal(

@@ -75,6 +75,16 @@ AS $$
                 JOIN pg_trigger AS t ON t.tgrelid = c.oid
             WHERE t.tgname < '!muid_migrate' AND pg_temp.trigger_is(t.tgtype, 'before', 'row')
             UNION ALL
+            SELECT
+                format(
+                    concat(
+                        'trigger function %s would get muids, but find old keys in muid_before; ',
+                        'with the search_path of new code, run ALTER FUNCTION %1$s SET search_path FROM CURRENT'
+                    ),
+                    reaching.function_id
+                )
+            FROM pg_temp.triggers_that_reach_old_views() AS reaching (function_id)
+            UNION ALL
             SELECT pg_temp.old_view_obstacles()
         ) AS obstacle (reason)
     WHERE obstacle.reason IS NOT NULL;

@@ -75,6 +75,8 @@ DECLARE
     is_drafted CONSTANT boolean := pg_temp.draft_is_current();
 BEGIN
     PERFORM pg_temp.discover() WHERE NOT is_drafted;
+
+    -- This makes our caller let go of the locks and try again, which begins with a new check.
     IF NOT pg_temp.is_checked() THEN
         RAISE lock_not_available;
     END IF;
@@ -132,6 +134,7 @@ BEGIN
             PERFORM pg_temp.run_in_user_path(pg_temp.statements_of(transaction_name));
         END IF;
 
+        -- This rolls back the block, and nothing more.
         IF is_change_over AND opened.is_rehearsal THEN
             RAISE EXCEPTION USING ERRCODE = 'MUID2';
         END IF;

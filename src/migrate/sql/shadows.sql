@@ -360,7 +360,7 @@ AS $$
                 'Run ENABLE ALWAYS TRIGGER for "!muid_migrate" and "~muid_migrate", and this command again.'
             )
             ELSE pg_temp.fail(
-                format('%s is not ready for the switch', job.name),
+                format('the key of %s is not ready for the switch', job.name),
                 'Run "prepare" to its end, with any --before that the switch will have. After DDL on the tables, run it again.'
             )
         END

@@ -157,34 +157,39 @@ BEGIN
 END;
 $$;
 
--- What a link gets for an orphan.  Under --orphans, text stays as it is once the parent
--- can no longer come: when the backfill finds an old row, or the switch one that was just written.
+-- What a link gets for an orphan: a stand-in, unless it has --orphans.
 CREATE FUNCTION pg_temp.item_for_orphan(changed changed_column, link declared_link, old_value text)
 RETURNS text
 STABLE
-LANGUAGE sql
+LANGUAGE plpgsql
 AS $$
-    SELECT
-        CASE
-            WHEN changed.form <> 'text'
-            AND changed.nulls_orphans THEN 'NULL'
-            WHEN link.nulls_orphans THEN pg_temp.render(
-                $template$CASE
+DECLARE
+    stand_in CONSTANT text := (
+        SELECT pg_temp.as_item(changed, job.qualified_prefix || '_stand_in()') FROM job
+    );
+BEGIN
+    IF changed.form <> 'text' AND changed.nulls_orphans THEN
+        RETURN 'NULL';
+    END IF;
+    IF link.nulls_orphans IS NOT true THEN
+        RETURN stand_in;
+    END IF;
+
+    -- Text stays as it is once the parent can no longer come: when the backfill finds an old
+    -- row, or the switch one that was just written.  touch_rows() says which of them is running.
+    RETURN pg_temp.render(
+        $template$CASE
             WHEN OLD.{shadow} = {as_it_is} OR {backfill} = 'last' OR ({backfill} = 'on' AND {had_stand_in} IS NOT true)
             THEN {as_it_is} ELSE {stand_in} END$template$,
-                ARRAY[
-                    ARRAY['shadow', quote_ident(changed.shadow)],
-                    ARRAY['as_it_is', pg_temp.as_item(changed, old_value)],
-                    ARRAY['backfill', 'current_setting(''muid_migrate.backfill'', true)'],
-                    ARRAY['had_stand_in', pg_temp.has_stand_in(changed, format('OLD.%I', changed.shadow))],
-                    ARRAY['stand_in', stand_in.item]
-                ]
-            )
-            ELSE stand_in.item
-        END
-    FROM
-        job
-        CROSS JOIN LATERAL pg_temp.as_item(changed, job.qualified_prefix || '_stand_in()') AS stand_in (item);
+        ARRAY[
+            ARRAY['shadow', quote_ident(changed.shadow)],
+            ARRAY['as_it_is', pg_temp.as_item(changed, old_value)],
+            ARRAY['backfill', 'current_setting(''muid_migrate.backfill'', true)'],
+            ARRAY['had_stand_in', pg_temp.has_stand_in(changed, format('OLD.%I', changed.shadow))],
+            ARRAY['stand_in', stand_in]
+        ]
+    );
+END;
 $$;
 
 -- The shadow of a link in the row NEW.  The lookup is "find" or "hold".

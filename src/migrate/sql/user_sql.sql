@@ -78,7 +78,8 @@ AS $$
     SELECT jsonb_agg(e.address ORDER BY e.address) FROM excused AS e;
 $$;
 
--- An object that has lost its name is no longer excused.
+-- An object that has lost its name is no longer excused.  Nor is one that PostgreSQL cannot
+-- find by name, such as a TOAST table, which goes with its excused owner anyway.
 CREATE FUNCTION pg_temp.read_excuses()
 RETURNS void
 LANGUAGE plpgsql
@@ -97,7 +98,9 @@ BEGIN
                     ARRAY(SELECT jsonb_array_elements_text(address -> 'object_names')),
                     ARRAY(SELECT jsonb_array_elements_text(address -> 'object_args'))
                 ) AS object;
-        EXCEPTION WHEN syntax_error_or_access_rule_violation OR invalid_schema_name THEN
+        EXCEPTION WHEN syntax_error_or_access_rule_violation
+        OR invalid_schema_name
+        OR invalid_parameter_value THEN
             INSERT INTO excused VALUES (address, NULL, NULL);
         END;
     END LOOP;
@@ -105,6 +108,9 @@ END;
 $$;
 
 -- Reviews the schema as --before leaves it, and rolls that back.  The tables must be locked.
+--
+-- The rollback also undoes what the review wrote to our temporary tables.  So what we need
+-- of that crosses it in variables, and is then written again.
 CREATE FUNCTION pg_temp.try_before()
 RETURNS void
 LANGUAGE plpgsql

@@ -263,21 +263,28 @@ CREATE FUNCTION pg_temp.has_orphan(
 )
 RETURNS text
 STABLE
-LANGUAGE sql
+LANGUAGE plpgsql
 AS $$
-    SELECT
-        format(
-            CASE
-                WHEN changed.form = 'id'
-                AND changed.nulls_orphans
-                AND settles_orphans THEN 'false'
-                WHEN changed.form <> 'array'
-                OR (changed.nulls_orphans AND settles_orphans) THEN '(%s IS NOT NULL AND %s IS NULL)'
-                ELSE '(%s IS NOT NULL AND num_nonnulls(VARIADIC %1$s) IS DISTINCT FROM num_nonnulls(VARIADIC %2$s))'
-            END,
+DECLARE
+    allows_orphans CONSTANT boolean := changed.nulls_orphans AND settles_orphans;
+    new_value CONSTANT text := pg_temp.new_value(changed, old_value, lookup, settles_orphans);
+BEGIN
+    IF changed.form = 'id' AND allows_orphans THEN
+        RETURN 'false';
+    END IF;
+
+    -- An orphan in an array shows as one more null.
+    IF changed.form = 'array' AND NOT allows_orphans THEN
+        RETURN format(
+            '(%s IS NOT NULL AND num_nonnulls(VARIADIC %1$s) IS DISTINCT FROM num_nonnulls(VARIADIC %2$s))',
             old_value,
-            pg_temp.new_value(changed, old_value, lookup, settles_orphans)
+            new_value
         );
+    END IF;
+
+    -- Even under --orphans, an odd array has no new value, nor has text that another --link picks.
+    RETURN format('(%s IS NOT NULL AND %s IS NULL)', old_value, new_value);
+END;
 $$;
 
 CREATE FUNCTION pg_temp.has_stand_in(changed changed_column, new_value text)

@@ -14,14 +14,23 @@ AS $$
     WHERE p.oid = ANY ((SELECT pg_temp.dependents_in('pg_proc'))::oid[]) AND pg_temp.is_ours(p.proname);
 $$;
 
--- A regular expression for the names of the changed tables, views and links.
+-- A regular expression for any of these names, as a word of a function's body.
+CREATE FUNCTION pg_temp.any_name(names name[])
+RETURNS text
+IMMUTABLE
+LANGUAGE sql
+AS $$
+    SELECT format('(?<!\w)(%s)(?!\w)', string_agg(pg_temp.regex_quoted(replace(listed.name, '"', '""')), '|'))
+    FROM unnest(names) AS listed (name);
+$$;
+
+-- That for the names of the changed tables, views and links.
 CREATE FUNCTION pg_temp.telling_names()
 RETURNS text
 STABLE
 LANGUAGE sql
 AS $$
-    SELECT
-        format('(?<!\w)(%s)(?!\w)', string_agg(pg_temp.regex_quoted(replace(telling.name, '"', '""')), '|'))
+    SELECT pg_temp.any_name(array_agg(telling.name))
     FROM
         (
             SELECT t.relname
@@ -34,9 +43,8 @@ AS $$
         ) AS telling (name);
 $$;
 
--- The user's functions that may use the key.
-CREATE TEMP VIEW suspect_function AS
-    SELECT p.oid::regprocedure AS function_id, p.proconfig
+CREATE TEMP VIEW user_function AS
+    SELECT p.*
     FROM
         job
         CROSS JOIN pg_proc AS p
@@ -53,16 +61,20 @@ CREATE TEMP VIEW suspect_function AS
             SELECT
             FROM pg_depend AS d
             WHERE d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
-        )
-        AND (
-            p.oid IN (
-                SELECT t.tgfoid
-                FROM pg_trigger AS t
-                WHERE t.tgrelid IN (SELECT affected.relation FROM affected_relation AS affected)
-            )
-            OR (p.proargtypes::oid[] || p.prorettype) && ARRAY(SELECT t.reltype FROM changed_table AS t)
-            OR p.prosrc ~* (SELECT pg_temp.telling_names())
         );
+
+-- Those that may use the key.
+CREATE TEMP VIEW suspect_function AS
+    SELECT p.oid::regprocedure AS function_id, p.proconfig
+    FROM user_function AS p
+    WHERE
+        p.oid IN (
+            SELECT t.tgfoid
+            FROM pg_trigger AS t
+            WHERE t.tgrelid IN (SELECT affected.relation FROM affected_relation AS affected)
+        )
+        OR (p.proargtypes::oid[] || p.prorettype) && ARRAY(SELECT t.reltype FROM changed_table AS t)
+        OR p.prosrc ~* (SELECT pg_temp.telling_names());
 
 -- Whether a function has a search_path of its own that lacks a schema.
 CREATE FUNCTION pg_temp.path_lacks(settings text[], quoted_schema text)
@@ -73,6 +85,45 @@ AS $$
     SELECT quoted_schema <> ALL (string_to_array(o.option_value, ', '))
     FROM pg_options_to_table(settings) AS o
     WHERE o.option_name = 'search_path';
+$$;
+
+-- A trigger on a changed table gets muids.  Yet when old code fires it, a table's name without
+-- a schema means the view with the old keys.  These are the functions of such triggers that may
+-- use such a name: in their text, in dynamic SQL, or through another function.
+CREATE FUNCTION pg_temp.triggers_that_reach_old_views()
+RETURNS SETOF regprocedure
+STABLE
+LANGUAGE sql
+AS $$
+    WITH RECURSIVE
+        pathless AS MATERIALIZED (
+            SELECT p.oid, p.proname, p.prosrc
+            FROM user_function AS p
+            WHERE pg_temp.path_lacks(p.proconfig, 'muid_before') IS NULL
+        ),
+        reaching(function_id, name) AS (
+            SELECT p.oid, p.proname
+            FROM pathless AS p
+            WHERE
+                p.prosrc ~* (
+                    SELECT '\mEXECUTE\M|(?<![.]"?)' || pg_temp.any_name(array_agg(t.relname))
+                    FROM changed_table AS t
+                )
+            UNION
+            SELECT caller.oid, caller.proname
+            FROM
+                reaching AS called
+                JOIN pathless AS caller ON caller.prosrc ~* pg_temp.any_name(ARRAY[called.name])
+        )
+    SELECT r.function_id::regprocedure
+    FROM reaching AS r
+    WHERE
+        r.function_id IN (
+            SELECT t.tgfoid
+            FROM
+                changed_table AS c
+                JOIN pg_trigger AS t ON t.tgrelid = c.oid
+        );
 $$;
 
 CREATE FUNCTION pg_temp.warn_of_functions()

@@ -289,6 +289,28 @@ AS $$
         )
     FROM retyped_index_column AS c
     WHERE c.is_for_like AND NOT c.relispartition;
+
+    -- ON CONFLICT heeds just one of the two indexes.
+    SELECT
+        pg_temp.warn(
+            'objects',
+            format(
+                concat(
+                    'Unique index %s exists twice during the migration, ',
+                    'so two simultaneous INSERT ... ON CONFLICT of one new value can raise a unique violation.'
+                ),
+                i.indexrelid::regclass
+            )
+        )
+    FROM dependent_index AS i
+    WHERE
+        i.indisunique
+        AND NOT i.relispartition
+        AND EXISTS (
+            SELECT
+            FROM changed_column AS c
+            WHERE c.relation = i.indrelid AND c.attnum = ANY (i.indkey) AND NOT c.is_key
+        );
 $$;
 
 CREATE FUNCTION pg_temp.create_index_statement(source dependent_index)

@@ -163,6 +163,15 @@ AS $$
     SELECT
         pg_temp.warn(
             'old code',
+            concat(
+                'The catalog shows no primary key, index or default for a view in muid_before. ',
+                'Old code that reads those from it, as Active Record does, needs a schema cache from before "prepare".'
+            )
+        );
+
+    SELECT
+        pg_temp.warn(
+            'old code',
             format(
                 'Old code cannot use ON CONFLICT (columns) on %s, which is partitioned, and its partitions show new keys.',
                 t.oid::regclass
