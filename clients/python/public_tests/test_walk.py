@@ -11,16 +11,23 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import models
 from django.test.utils import isolate_apps
+from django_filters.rest_framework import FilterSet
 from kinds import ARTICLE, CUSTOMER, ORDER
-from rest_framework.test import APIClient
+from rest_framework import generics
+from rest_framework.test import APIClient, APIRequestFactory
 from site_urls import serializer
 from store.models import Article, Customer, Order
 
 import pgmuid
 from pgmuid.django import MuidField
-from pgmuid.django_filters.public import PublicFilterSet
+from pgmuid.django_filters.public import (
+    PublicFilterBackend,
+    PublicFilterSet,
+    PublicIdFilter,
+)
 from pgmuid.rest_framework.public import (
     PublicHyperlinkedModelSerializer,
+    PublicLookupMixin,
     PublicModelSerializer,
 )
 from pgmuid.sealed import Sealed
@@ -281,6 +288,53 @@ def test_a_link_by_name_holds_no_id():
     named = serializer("Named", PublicHyperlinkedModelSerializer, **meta)
     customer = Customer.objects.create(name="ann")
     assert named(customer, context={"request": None}).data["url"] == "/customers/ann/"
+
+
+def order_view(*bases, **members):
+    shown = serializer("Key", PublicModelSerializer, model=Order, fields=["id"])
+    members = {"queryset": Order.objects.all(), "serializer_class": shown, **members}
+    return type("View", bases, members).as_view()
+
+
+def test_a_lookup_mixin_that_would_do_nothing_is_refused():
+    with pytest.raises(ImproperlyConfigured, match="must come before"):
+        order_view(generics.RetrieveAPIView, PublicLookupMixin)
+
+
+def test_a_lookup_through_a_relation():
+    customer = Customer.objects.create(name="Ann")
+    shown = {"id": ORDER.format(Order.objects.create(customer=customer).pk)}
+
+    def get(field, value):
+        bases = PublicLookupMixin, generics.RetrieveAPIView
+        view = order_view(*bases, lookup_field=field)
+        return view(APIRequestFactory().get("/"), **{field: value})
+
+    assert get("customer__name", "Ann").data == shown
+    assert get("customer__name__iexact", "ann").data == shown
+    for field in ["customer__id", "customer__pk"]:
+        assert get(field, CUSTOMER.format(customer.pk)).data == shown
+        assert get(field, customer.pk).status_code == 404
+
+
+def test_a_filter_set_that_would_take_plain_ids_is_refused(orders):
+    def get(fields, query, **declared):
+        meta = type("Meta", (), {"model": Order, "fields": fields})
+        view = order_view(
+            generics.ListAPIView,
+            filter_backends=[PublicFilterBackend],
+            filterset_class=type("Orders", (FilterSet,), {"Meta": meta, **declared}),
+        )
+        return view(APIRequestFactory().get("/", query)).data
+
+    for field in ["id", "customer", "articles", "customer__id"]:
+        with pytest.raises(ImproperlyConfigured, match="PublicRestFilterSet"):
+            get([field], {})
+    assert len(get(["customer__name"], {"customer__name": "a"})) == 3
+    assert len(get({"articles": ["isnull"]}, {"articles__isnull": "true"})) == 3
+    by_hand = PublicIdFilter(kind=CUSTOMER)
+    query = {"customer": orders[1]["customer"]}
+    assert len(get(["customer"], query, customer=by_hand)) == 2
 
 
 def test_migrations_hold_no_kind():

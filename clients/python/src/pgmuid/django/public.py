@@ -5,6 +5,7 @@ from typing import Any
 from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
 from django.db import models
+from django.db.models.constants import LOOKUP_SEP
 from django.http import Http404
 from django.urls import register_converter
 
@@ -19,8 +20,12 @@ def kind_of(model: type[models.Model], name: str = "pk") -> Kind | None:
 
     A model's attribute id_kind is the kind of its key, and of relations to it.
     A muid without a kind is an error, so that it is never shown plain by mistake.
+    The name may be a path as filter() takes it, such as customer__name__iexact.
     """
-    field = model._meta.pk if name == "pk" else model._meta.get_field(name)
+    first, _, rest = name.partition(LOOKUP_SEP)
+    field: Any = model._meta.pk if first == "pk" else model._meta.get_field(first)
+    if rest and field.is_relation:
+        return kind_of(field.related_model, rest)
     return kind_of_field(field)
 
 

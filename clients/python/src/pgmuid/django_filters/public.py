@@ -4,7 +4,8 @@ from typing import Any
 
 import django_filters  # type: ignore[import-untyped]
 from django import forms
-from django.core.exceptions import ValidationError
+from django.core.exceptions import ImproperlyConfigured, ValidationError
+from django_filters.utils import get_model_field  # type: ignore[import-untyped]
 
 from .. import InvalidMuid, Kind
 from ..django.public import kind_of_field
@@ -76,6 +77,18 @@ class PublicFilterSet(django_filters.FilterSet):  # type: ignore[misc]
         return _LIST_FILTERS.get(lookup_type, default), arguments
 
 
+def _refuse_plain_filters(filter_set: Any) -> None:
+    """An ordinary FilterSet makes filters on keys and relations that take plain ids."""
+    for name, filter in filter_set.base_filters.items():
+        if name in filter_set.declared_filters or filter.lookup_expr == "isnull":
+            continue
+        if kind_of_field(get_model_field(filter_set._meta.model, filter.field_name)):
+            raise ImproperlyConfigured(
+                f'The filter "{name}" of {filter_set.__name__} would take plain ids.'
+                " Derive that class from PublicRestFilterSet."
+            )
+
+
 if _rest := getattr(django_filters, "rest_framework", None):
     __all__ += ["PublicFilterBackend", "PublicRestFilterSet"]
 
@@ -86,3 +99,9 @@ if _rest := getattr(django_filters, "rest_framework", None):
         """Makes a view's filterset_fields take public ids."""
 
         filterset_base = PublicRestFilterSet
+
+        def get_filterset_class(self, view: Any, queryset: Any = None) -> Any:
+            filter_set = super().get_filterset_class(view, queryset)
+            if filter_set is not None and not issubclass(filter_set, PublicFilterSet):
+                _refuse_plain_filters(filter_set)
+            return filter_set

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from django.core.exceptions import ImproperlyConfigured
 from rest_framework.exceptions import NotFound
 from rest_framework.pagination import Cursor, CursorPagination
 
@@ -25,6 +26,18 @@ def _parse_or_404(kind: Kind, text: Any) -> str:
 
 class PublicLookupMixin(_View):
     """Makes a generic view or a view set find its object by a public id."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        # Not at the top: that module loads the default pagination, which may be ours.
+        from rest_framework.generics import GenericAPIView
+
+        super().__init_subclass__(**kwargs)
+        earlier_bases = cls.__mro__[: cls.__mro__.index(PublicLookupMixin)]
+        if GenericAPIView in earlier_bases:
+            raise ImproperlyConfigured(
+                "PublicLookupMixin must come before the view among the bases of"
+                f" {cls.__name__}, which would otherwise take plain ids."
+            )
 
     def get_object(self) -> Any:
         kind = kind_of(self.get_queryset().model, self.lookup_field)
