@@ -90,9 +90,36 @@ def test_fixtures_and_bad_keys(blog, tmp_path):
     assert sql("SELECT author_id FROM blog_post") == [(8,)]
     use_objects(blog, user, post)
 
+    # These are the errors of the integer key, which the site's code may catch.
+    for name in ("pk", "author"):
+        with pytest.raises(ValueError, match="neither a muid nor"):
+            blog.Post.objects.filter(**{name: "1'--"})
     with pytest.raises(ValidationError, match="neither a muid nor"):
-        blog.Post.objects.filter(pk="1'--")
+        blog.Post._meta.pk.to_python("1'--")
     with pytest.raises(IntegrityError):
         blog.Post.objects.create(author_id=999)
     with pytest.raises(ImproperlyConfigured, match="that the database makes"):
         EitherKeyField(models.UUIDField(primary_key=True))
+
+
+def test_django_filter(site, blog):
+    from django_filters import FilterSet, rest_framework
+
+    def filtered(base, model, query):
+        fields = {"id": ["exact", "in"]} if model is blog.Post else ["object_id"]
+        meta = type("Meta", (), {"model": model, "fields": fields})
+        filter_set = type("Filters", (base,), {"Meta": meta})(query)
+        return list(filter_set.qs) if filter_set.is_valid() else None
+
+    write_post(blog, "other")
+    old_key = write_post(blog, "wanted")[1].pk
+    for step in ("prepare", "switch"):
+        site.muid_migrate(step)
+        post = blog.Post.objects.get(title="wanted")
+        for base in (FilterSet, rest_framework.FilterSet):
+            assert filtered(base, blog.Post, {"id": old_key}) == [post]
+            assert filtered(base, blog.Post, {"id__in": f"{post.pk},999"}) == [post]
+            assert filtered(base, blog.Post, {"id__in": "1,nonsense"}) is None
+            notes = filtered(base, blog.Note, {"object_id": post.pk})
+            assert notes == [post.notes.get()]
+            assert filtered(base, blog.Note, {"object_id": "nonsense"}) is None

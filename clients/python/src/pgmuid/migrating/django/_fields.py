@@ -1,5 +1,6 @@
 """Fields that work before, during and after muid-migrate's switch."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from django.apps import apps
@@ -48,6 +49,8 @@ class _ChangingField(_Field):
         connection_created.connect(watch_statements)
         signals.request_started.connect(start_request)
         signals.request_finished.connect(finish_request)
+        if apps.is_installed("django_filters"):
+            import_module("._filters", __package__)
 
     def deconstruct(self) -> Any:
         _, path, args, kwargs = self.old_field.deconstruct()
@@ -116,6 +119,9 @@ class EitherKeyField(_ChangingField):
         try:
             key = parse_key(value)
         except InvalidMuid as error:
+            # The site may catch the old field's error: for an integer, a ValueError.
+            if isinstance(self.old_field, models.IntegerField):
+                raise
             raise ValidationError(str(error), code="invalid") from None
         column = column_of(self)
         if is_in_request():
@@ -127,7 +133,10 @@ class EitherKeyField(_ChangingField):
         return self._key(value, connection, was_read=True)
 
     def to_python(self, value: Any) -> Any:
-        return self._key(value)
+        try:
+            return self._key(value)
+        except InvalidMuid as error:
+            raise ValidationError(str(error), code="invalid") from None
 
     def get_prep_value(self, value: Any) -> Any:
         return self._key(super().get_prep_value(value))
