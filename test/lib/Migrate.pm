@@ -121,7 +121,7 @@ sub set_trap
 	return sql($node, <<~'SQL', 'shop');
 		CREATE TABLE trap (tag text, query text);
 		CREATE FUNCTION trap() RETURNS event_trigger SECURITY DEFINER LANGUAGE plpgsql AS $$ BEGIN
-		    PERFORM pg_sleep(600) FROM public.trap WHERE tag = TG_TAG AND current_query() ~ query;
+		    PERFORM pg_advisory_lock_shared(0), pg_sleep(600) FROM public.trap WHERE tag = TG_TAG AND current_query() ~ query;
 		END $$;
 		CREATE EVENT TRIGGER trap ON ddl_command_end EXECUTE FUNCTION trap();
 		SQL
@@ -130,11 +130,14 @@ sub set_trap
 sub kill_at
 {
 	my ($tag, $query, $status, @arguments) = @_;
-	my $sleepers = q{SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND application_name <> 'pgbench'
-	                 AND query_start < now() - interval '0.2 s'};
+
+	# The server process of a run that was killed earlier may still be in the trap.
+	my $start = sql($node, 'SELECT now()');
+	my $trapped = qq{SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid)
+	                 WHERE locktype = 'advisory' AND (classid, objid) = (0, 0) AND backend_start > '$start'};
 	sql($node, "INSERT INTO trap VALUES ('$tag', '$query')", 'shop');
 	my $run = start_migrate(\my $output, @arguments);
-	wait_until("$tag runs", sub { $run->pump_nb; $run->pumpable or BAIL_OUT($output); sql($node, $sleepers) });
+	wait_until("$tag runs", sub { $run->pump_nb; $run->pumpable or BAIL_OUT($output); sql($node, $trapped) });
 	$run->signal('KILL');
 	$run->finish;
 	sql($node, 'DELETE FROM trap', 'shop');
