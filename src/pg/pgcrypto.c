@@ -70,15 +70,15 @@ is_cipher_of(Oid extension, Form_pg_proc function)
 		   getExtensionOfObject(ProcedureRelationId, function->oid) == extension;
 }
 
+/* InvalidOid if the extension has no cipher of that name. */
 static Oid
-find_function(const char *name)
+find_cipher_of(Oid extension, const char *name)
 {
-	Oid extension = get_extension_oid("pgcrypto", true);
 	Oid found = InvalidOid;
 	CatCList *namesakes =
 		SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
 
-	for (int i = 0; OidIsValid(extension) && i < namesakes->n_members; i++)
+	for (int i = 0; i < namesakes->n_members; i++)
 	{
 		Form_pg_proc function =
 			(Form_pg_proc) GETSTRUCT(&namesakes->members[i]->tuple);
@@ -87,7 +87,17 @@ find_function(const char *name)
 			found = function->oid;
 	}
 	ReleaseSysCacheList(namesakes);
+	return found;
+}
 
+static Oid
+find_function(const char *name)
+{
+	Oid extension = get_extension_oid("pgcrypto", true);
+	Oid found = InvalidOid;
+
+	if (OidIsValid(extension))
+		found = find_cipher_of(extension, name);
 	if (!OidIsValid(found))
 		ereport(ERROR,
 				(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -134,27 +144,28 @@ run_cipher(CipherFunction *function, const MuidBlock *block, const bytea *key)
 {
 	LOCAL_FCINFO(fcinfo, lengthof(argument_types));
 	PgStat_FunctionCallUsage usage;
-	bytea *data = palloc(VARHDRSZ + MUID_BLOCK_LEN);
-	Datum output;
+	bytea *input = palloc(VARHDRSZ + MUID_BLOCK_LEN);
+	Datum returned;
+	const bytea *output;
 	MuidBlock result;
 
-	SET_VARSIZE(data, VARHDRSZ + MUID_BLOCK_LEN);
-	memcpy(VARDATA(data), block, MUID_BLOCK_LEN);
+	SET_VARSIZE(input, VARHDRSZ + MUID_BLOCK_LEN);
+	memcpy(VARDATA(input), block, MUID_BLOCK_LEN);
 
 	prepare_function(function);
 	InitFunctionCallInfoData(*fcinfo, &function->call,
 							 lengthof(argument_types), InvalidOid, NULL, NULL);
-	fcinfo->args[0] = (NullableDatum){PointerGetDatum(data), false};
+	fcinfo->args[0] = (NullableDatum){PointerGetDatum(input), false};
 	fcinfo->args[1] = (NullableDatum){PointerGetDatum(key), false};
 	fcinfo->args[2] = (NullableDatum){CStringGetTextDatum(CIPHER), false};
 	pgstat_init_function_usage(fcinfo, &usage);
-	output = FunctionCallInvoke(fcinfo);
+	returned = FunctionCallInvoke(fcinfo);
 	pgstat_end_function_usage(&usage, true);
 
-	data = fcinfo->isnull ? NULL : DatumGetByteaPP(output);
-	if (data == NULL || VARSIZE_ANY_EXHDR(data) != MUID_BLOCK_LEN)
+	output = fcinfo->isnull ? NULL : DatumGetByteaPP(returned);
+	if (output == NULL || VARSIZE_ANY_EXHDR(output) != MUID_BLOCK_LEN)
 		elog(ERROR, "pgcrypto's %s() did not return one block", function->name);
-	memcpy(&result, VARDATA_ANY(data), MUID_BLOCK_LEN);
+	memcpy(&result, VARDATA_ANY(output), MUID_BLOCK_LEN);
 	return result;
 }
 

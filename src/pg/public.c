@@ -196,6 +196,7 @@ get_cache(FmgrInfo *call, MuidPrefix prefix)
 	return cache;
 }
 
+/* Makes this the cache's list of keys.  An error leaves the old list, or none. */
 static void
 cache_keys(SealCache *cache, ArrayType *array, MemoryContext context)
 {
@@ -213,6 +214,8 @@ cache_keys(SealCache *cache, ArrayType *array, MemoryContext context)
 		pfree(cache->key_array);
 		pfree(cache->keys);
 	}
+
+	/* The answer came from the old keys, and the copy below can fail. */
 	cache->key_array = NULL;
 	cache->has_answer = false;
 

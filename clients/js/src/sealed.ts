@@ -17,6 +17,7 @@ const LIMB = 2 ** 32;
 const GROUP_DIGITS = 3;
 const GROUP = 62 ** GROUP_DIGITS;
 
+// All calls share these, to spare the allocations. No call yields while it uses them.
 const limbs = new Uint32Array(BLOCK_LENGTH / 4);
 const words = new Uint16Array(ID_LENGTH / 2);
 const characters = Array<number>(SEALED_DIGITS).fill(0);
@@ -48,9 +49,10 @@ function encodeBlock(block: Buffer): string {
 function decodeBlock(digits: string): Buffer | undefined {
   limbs.fill(0);
   // The first group is the short one.
-  for (let done = 0, end = SEALED_DIGITS % GROUP_DIGITS; end <= SEALED_DIGITS; end += GROUP_DIGITS) {
+  for (let end = SEALED_DIGITS % GROUP_DIGITS; end <= SEALED_DIGITS; end += GROUP_DIGITS) {
+    const start = Math.max(0, end - GROUP_DIGITS);
     let carry = 0;
-    while (done < end) carry = carry * 62 + DIGITS[digits.charCodeAt(done++)];
+    for (let i = start; i < end; i++) carry = carry * 62 + DIGITS[digits.charCodeAt(i)];
     for (let i = limbs.length - 1; i >= 0; i--) {
       const sum = limbs[i] * GROUP + carry;
       carry = Math.floor(sum / LIMB);

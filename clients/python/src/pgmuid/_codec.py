@@ -9,6 +9,8 @@ from binascii import crc_hqx
 
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 LAST_ORDINAL = 31**16 - 1
+CHECKSUM_BITS = 16
+CHECKSUM_START = 0xFFFF
 
 # Two characters at a time, as lookups cost less than arithmetic.
 PAIRS = [a + b for a in ALPHABET for b in ALPHABET]
@@ -70,7 +72,7 @@ def to_bytes(id: str) -> bytes:
             number = _P0[h] + _P1[g] + _P2[f] + _P3[e] + _P4[d] + _P5[c] + _P6[b]
             data = (number + _P7[a]).to_bytes(12, "big")
             # Bytes followed by their checksum have the checksum 0.
-            if not crc_hqx(data, 0xFFFF):
+            if not crc_hqx(data, CHECKSUM_START):
                 return data
     except (AttributeError, KeyError, TypeError, UnicodeError, struct.error):
         pass
@@ -93,11 +95,12 @@ def is_valid(text: object) -> bool:
 
 
 def to_ordinal(id: str) -> int:
-    return int.from_bytes(to_bytes(id), "big") >> 16
+    return int.from_bytes(to_bytes(id), "big") >> CHECKSUM_BITS
 
 
 def from_ordinal(ordinal: int) -> str:
-    number = ordinal << 16 | crc_hqx(ordinal.to_bytes(10, "big"), 0xFFFF)
+    checksum = crc_hqx(ordinal.to_bytes(10, "big"), CHECKSUM_START)
+    number = ordinal << CHECKSUM_BITS | checksum
     high, low = divmod(number, 62**8)
     a, b = divmod(high, 62**4)
     c, d = divmod(low, 62**4)
@@ -114,8 +117,8 @@ def from_bytes(data: bytes | bytearray | memoryview) -> str:
         cause = f"The length is {length}, but a muid has 12 bytes."
     elif (number := int.from_bytes(data, "big")) >= 62**16:
         cause = "The value is above the range of muid."
-    elif crc_hqx(data, 0xFFFF):
+    elif crc_hqx(data, CHECKSUM_START):
         cause = "The checksum does not match."
     else:
-        return from_ordinal(number >> 16)
+        return from_ordinal(number >> CHECKSUM_BITS)
     raise InvalidMuid(f"invalid bytes for a muid: {cause}")

@@ -15,7 +15,15 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from ._codec import LAST_ORDINAL, PAIR_CODES, PAIRS, from_ordinal, to_bytes
+from ._codec import (
+    CHECKSUM_BITS,
+    CHECKSUM_START,
+    LAST_ORDINAL,
+    PAIR_CODES,
+    PAIRS,
+    from_ordinal,
+    to_bytes,
+)
 from ._public import Kind
 
 __all__ = ["Sealed"]
@@ -46,6 +54,16 @@ def _decode(digits: str) -> bytes | None:
     for code in _split(digits.encode()):
         number = number * _PAIR_BASE + _PAIR_VALUES[code]
     return number.to_bytes(_BLOCK_LENGTH, "big") if number < 2**128 else None
+
+
+def _id_in(clear: bytes, tag: bytes) -> str | None:
+    """Return the id in a decrypted block, or None if it is no id with this tag."""
+    data = clear[:_ID_LENGTH]
+    # Bytes followed by their checksum have the checksum 0.
+    if not clear.endswith(tag) or crc_hqx(data, CHECKSUM_START):
+        return None
+    ordinal = int.from_bytes(data, "big") >> CHECKSUM_BITS
+    return from_ordinal(ordinal) if ordinal <= LAST_ORDINAL else None
 
 
 def _cipher(key: bytes) -> Cipher[modes.ECB]:
@@ -100,13 +118,8 @@ class Sealed(Kind):
         block = _decode(self._digits_of(text))
         if block is not None:
             for decrypt in self._contexts.decrypts:
-                clear = decrypt(block)
-                data = clear[:_ID_LENGTH]
-                # Bytes followed by their checksum have the checksum 0.
-                if clear.endswith(self._tag) and not crc_hqx(data, 0xFFFF):
-                    ordinal = int.from_bytes(data, "big") >> 16
-                    if ordinal <= LAST_ORDINAL:
-                        return from_ordinal(ordinal)
+                if id := _id_in(decrypt(block), self._tag):
+                    return id
         raise self._refusal("The seal does not match.")
 
     def __reduce__(self) -> NoReturn:

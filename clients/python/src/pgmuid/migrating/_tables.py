@@ -1,6 +1,6 @@
 """Brings an empty table to where muid-migrate's switch brings one that has rows."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from ._names import Column, Query, identifier, is_muid_type, literal
 
@@ -18,8 +18,8 @@ def has_rows(query: Query, table: str) -> bool:
 
 def _change_type(
     query: Query, key: Column, links: Collection[Column], new_type: str
-) -> Iterator[str]:
-    """Statements for the key, the links, and all that foreign keys tie to them."""
+) -> None:
+    """Retype the key, the links, and all that foreign keys tie to them, if empty."""
     starts = ", ".join(
         f"({literal(column.table)}::regclass, {literal(column.name)})"
         for column in (key, *links)
@@ -52,11 +52,11 @@ def _change_type(
             raise NotSwitched(f"{table}.{name} has values, but {key.table} is empty")
 
     for table, name, _ in foreign_keys:
-        yield f"ALTER TABLE {table} DROP CONSTRAINT {name}"
+        query(f"ALTER TABLE {table} DROP CONSTRAINT {name}")
     for table, name in columns:
-        yield f"ALTER TABLE {table} ALTER {name} TYPE {new_type} USING NULL"
+        query(f"ALTER TABLE {table} ALTER {name} TYPE {new_type} USING NULL")
     for table, name, definition in foreign_keys:
-        yield f"ALTER TABLE {table} ADD CONSTRAINT {name} {definition}"
+        query(f"ALTER TABLE {table} ADD CONSTRAINT {name} {definition}")
 
 
 def _old_key_index(query: Query, key: Column) -> str:
@@ -106,8 +106,7 @@ def adopt_key(query: Query, key: Column, links: Collection[Column]) -> None:
     )
     if sequence := _serial_sequence(query, key.table, key.name):
         query(f"ALTER SEQUENCE {sequence} OWNED BY {key.table}.{retired}")
-    for statement in _change_type(query, key, links, "muid"):
-        query(statement)
+    _change_type(query, key, links, "muid")
     query(f"{alter_key} SET DEFAULT gen_muid()")
 
 
@@ -140,8 +139,7 @@ def restore_key(
     old_type = key.types_of_forms(query)[key.retired]
     alter_key = f"ALTER TABLE {key.table} ALTER {identifier(key.name)}"
     query(f"{alter_key} DROP DEFAULT")
-    for statement in _change_type(query, key, links, old_type):
-        query(statement)
+    _change_type(query, key, links, old_type)
     if sequence := _serial_sequence(query, key.table, key.retired):
         query(f"ALTER SEQUENCE {sequence} OWNED BY {key}")
         query(f"{alter_key} SET DEFAULT nextval({literal(sequence)})")

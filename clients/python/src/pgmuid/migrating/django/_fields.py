@@ -1,4 +1,14 @@
-"""Fields that work before, during and after muid-migrate's switch."""
+"""Fields that work before, during and after muid-migrate's switch.
+
+A field cannot know which kind of key its column has, since a switch may come at any
+moment.  So it only labels things, and .._statements decides as each statement is sent:
+
+- A value becomes a Key, which knows its column.  If no row has it, a Key that is
+  sought matches nothing, and one that is stored is left for the database to refuse.
+- A cast gets a type_mark(), an SQL comment that is replaced with the column's type.
+
+In a request, ._steady also gives each key in the form that the request first saw.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

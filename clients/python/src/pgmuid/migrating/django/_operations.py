@@ -7,7 +7,7 @@ from django.db import migrations, models
 from django.db.migrations.operations.base import Operation, OperationCategory
 
 from ...django import MuidField
-from .._names import Column
+from .._names import Column, Query
 from .._tables import (
     NotSwitched,
     adopt_key,
@@ -49,6 +49,11 @@ def _need_no_rows(connection: Any, model: Any) -> None:
         raise NotSwitched(
             f"{model._meta.db_table} has rows, whose keys can change only in PostgreSQL"
         )
+
+
+def _has_its_type(query: Query, field: Any, connection: Any) -> bool:
+    wanted = query(f"SELECT pg_typeof(NULL::{field.db_type(connection)})")
+    return bool(column_of(field).hold_type(query) == wanted[0][0])
 
 
 class AdoptMuidKey(Operation):
@@ -139,41 +144,41 @@ class AdoptObjectId(migrations.AlterField):
 
     reduces_to_sql = False
 
-    def _alter(
-        self,
-        app_label: str,
-        schema_editor: Any,
-        states: tuple[Any, Any],
-        is_forwards: bool,
-    ) -> None:
-        connection = schema_editor.connection
-        model = states[1].apps.get_model(app_label, self.model_name)
-        if not self.allow_migrate_model(connection.alias, model):
-            return
-        if connection.vendor == "postgresql":
-            field = model._meta.get_field(self.name)
-            column = column_of(field)
-            with queries_in_transaction(connection) as query:
-                wanted = query(f"SELECT pg_typeof(NULL::{field.db_type(connection)})")
-                if column.hold_type(query) == wanted[0][0]:
-                    return
-                if is_forwards and has_rows(query, column.table):
-                    raise NotSwitched(
-                        f"{column} has its old type, and the table has rows; "
-                        "give it to muid-migrate as a --link, and switch first"
-                    )
-                if not is_forwards:
-                    if has_both_keys(query, column):
-                        return
-                    need_empty_to_go_back(query, column)
-        super().database_forwards(app_label, schema_editor, *states)
+    def _field(self, app_label: str, connection: Any, state: Any) -> Any:
+        """The field in that state, or None where Django's own operation is right."""
+        model = state.apps.get_model(app_label, self.model_name)
+        is_migrated = self.allow_migrate_model(connection.alias, model)
+        if is_migrated and connection.vendor == "postgresql":
+            return model._meta.get_field(self.name)
+        return None
 
     def database_forwards(
         self, app_label: str, schema_editor: Any, from_state: Any, to_state: Any
     ) -> None:
-        self._alter(app_label, schema_editor, (from_state, to_state), True)
+        connection = schema_editor.connection
+        if field := self._field(app_label, connection, to_state):
+            column = column_of(field)
+            with queries_in_transaction(connection) as query:
+                if _has_its_type(query, field, connection):
+                    return
+                if has_rows(query, column.table):
+                    raise NotSwitched(
+                        f"{column} has its old type, and the table has rows; "
+                        "give it to muid-migrate as a --link, and switch first"
+                    )
+        super().database_forwards(app_label, schema_editor, from_state, to_state)
 
     def database_backwards(
         self, app_label: str, schema_editor: Any, from_state: Any, to_state: Any
     ) -> None:
-        self._alter(app_label, schema_editor, (from_state, to_state), False)
+        connection = schema_editor.connection
+        if field := self._field(app_label, connection, to_state):
+            column = column_of(field)
+            with queries_in_transaction(connection) as query:
+                if _has_its_type(query, field, connection):
+                    return
+                if has_both_keys(query, column):
+                    return
+                need_empty_to_go_back(query, column)
+        # An AlterField goes backwards by going forwards to the earlier state.
+        super().database_forwards(app_label, schema_editor, from_state, to_state)
