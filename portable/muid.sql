@@ -12,6 +12,16 @@
 --
 -- An upgrade leaves the private functions of earlier releases in place, since a
 -- call that is still running may need them.
+--
+-- For an audit:
+-- * Five functions are SECURITY DEFINER, all under "The generator".  They touch only
+--   this schema's two sequences and its lock.  _run_as_owner() makes a temporary one,
+--   to act as the owner of a table that the caller manages.
+-- * PUBLIC may use the schema and call every function, except muid_generator_advance()
+--   and muid_generator_reset().  The grants are at the end.
+-- * Settings named muid_sql.* hold a session's own state.
+-- * The error MUID0 never reaches a caller.  A block raises it to roll itself back,
+--   which releases the block's locks before the transaction ends.
 
 DO $install$
 DECLARE
@@ -178,6 +188,22 @@ BEGIN
     PARALLEL SAFE
     RETURN 9223372036854775808;
 
+    -- An error looks at no more of a text than this, and repeats no more.
+    CREATE OR REPLACE FUNCTION _longest_shown()
+    RETURNS int
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN 64;
+
+    -- A prefix of 63 characters, an underscore and 22 digits.
+    CREATE OR REPLACE FUNCTION _longest_public_id()
+    RETURNS int
+    IMMUTABLE
+    STRICT
+    PARALLEL SAFE
+    RETURN 86;
+
     --
     -- The format.  This runs for each new id, so it is tuned: a statement costs time
     -- for each row, and an operator for each transaction.
@@ -325,7 +351,7 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        head CONSTANT text := left(input, 64);
+        head CONSTANT text := left(input, muid._longest_shown());
         rest CONSTANT text := regexp_replace(head, format('^[%s]*', alphabet), '', 'i');
     BEGIN
         RETURN CASE
@@ -333,8 +359,9 @@ BEGIN
             AND rest = '' THEN NULL
             WHEN head ~ E'^\\uFEFF' THEN 'The text begins with a byte-order mark.'
             WHEN head ~ '^[[:space:]]' THEN 'The text begins with whitespace.'
-            WHEN octet_length(input) > 64 THEN format(
-                'The length is over 64 bytes, but %s has %s characters.',
+            WHEN octet_length(input) > muid._longest_shown() THEN format(
+                'The length is over %s bytes, but %s has %s characters.',
+                muid._longest_shown(),
                 what,
                 width
             )
@@ -368,9 +395,9 @@ BEGIN
         complaint CONSTANT text := format(
             'invalid %s: "%s%s"',
             kind,
-            left(input, 64),
+            left(input, muid._longest_shown()),
             CASE
-                WHEN length(left(input, 65)) > 64 THEN '...'
+                WHEN substr(input, muid._longest_shown() + 1, 1) <> '' THEN '...'
             END
         );
     BEGIN
@@ -397,7 +424,7 @@ BEGIN
     AS $$
     DECLARE
         public_digits CONSTANT text := substring(
-            left(id, 87),
+            left(id, muid._longest_public_id() + 1),
             '^[a-z](?:[a-z_]{0,61}[a-z])?_([0-9A-Za-z]{16}|[0-9A-Za-z]{22})$'
         );
     BEGIN
@@ -680,6 +707,7 @@ BEGIN
         coalesce(pg_sequence_last_value('_backfill') + 1, _random_slot()) % muid._ids_per_microsecond()
     );
 
+    -- As in _next_ordinal(), no search_path applies.
     CREATE OR REPLACE FUNCTION _next_backfill_slot()
     RETURNS bigint
     SECURITY DEFINER
@@ -1030,7 +1058,7 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        prefix CONSTANT text := coalesce(substring(left($1, 64), '.*_'), '');
+        prefix CONSTANT text := coalesce(substring(left($1, muid._longest_shown()), '.*_'), '');
     BEGIN
         PERFORM
             muid._raise_if_flawed(
@@ -1253,8 +1281,7 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        -- The longest public id has 86 characters.
-        head CONSTANT text := left(input, 87);
+        head CONSTANT text := left(input, muid._longest_public_id() + 1);
         digits CONSTANT text := substr(head, length(prefix) + 2);
         flaw text;
     BEGIN
@@ -1893,8 +1920,10 @@ BEGIN
             EXECUTE format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', partition);
             EXECUTE
                 format(
-                    'CREATE POLICY as_parent ON %1$s FOR SELECT USING (EXISTS (SELECT FROM %2$s AS parent ' 
- 'WHERE parent.tableoid = %1$s.tableoid AND parent.ctid = %1$s.ctid))',
+                    concat(
+                        'CREATE POLICY as_parent ON %1$s FOR SELECT USING (EXISTS (SELECT FROM %2$s AS parent ',
+                        'WHERE parent.tableoid = %1$s.tableoid AND parent.ctid = %1$s.ctid))'
+                    ),
                     partition,
                     parent
                 );
@@ -2000,8 +2029,10 @@ BEGIN
 
         EXECUTE
             format(
-                'CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS ' 
- 'INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION) %s %s',
+                concat(
+                    'CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS ',
+                    'INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION) %s %s'
+                ),
                 name,
                 parent,
                 place.access_method,
@@ -2203,16 +2234,18 @@ BEGIN
     $$;
 
     -- Why moving rows out of a default partition could be noticed; null if it cannot.
-    CREATE OR REPLACE FUNCTION _obstacle_to_moving(parent regclass, rest regclass)
+    CREATE OR REPLACE FUNCTION _obstacle_to_moving(parent regclass, default_partition regclass)
     RETURNS text
     STABLE
     LANGUAGE sql
     AS $$
-        SELECT 'It is a foreign or a partitioned table.' FROM pg_class WHERE oid = rest AND relkind <> 'r'
+        SELECT 'It is a foreign or a partitioned table.'
+        FROM pg_class
+        WHERE oid = default_partition AND relkind <> 'r'
         UNION ALL
         SELECT format('Foreign key "%s" refers to them.', conname)
         FROM pg_constraint
-        WHERE confrelid = rest AND muid._is_enforced(oid)
+        WHERE confrelid = default_partition AND muid._is_enforced(oid)
         UNION ALL
         SELECT
             format('Constraint "%s" is not validated, but would count as valid for a new partition.', conname)
@@ -2221,11 +2254,11 @@ BEGIN
         UNION ALL
         SELECT format('Trigger "%s" could fire.', tgname)
         FROM pg_trigger
-        WHERE tgrelid = rest AND NOT tgisinternal AND tgtype & 12 <> 0 -- INSERT or DELETE
+        WHERE tgrelid = default_partition AND NOT tgisinternal AND tgtype & 12 <> 0 -- INSERT or DELETE
         UNION ALL
-        SELECT 'Row-level security may hide some.' WHERE row_security_active(rest)
+        SELECT 'Row-level security may hide some.' WHERE row_security_active(default_partition)
         UNION ALL
-        SELECT format('Rule "%s" could apply.', rulename) FROM pg_rewrite WHERE ev_class = rest
+        SELECT format('Rule "%s" could apply.', rulename) FROM pg_rewrite WHERE ev_class = default_partition
         UNION ALL
         SELECT 'It is published, so subscribers would see the rows deleted and inserted.'
         FROM pg_publication_tables
@@ -2233,7 +2266,7 @@ BEGIN
             (schemaname, tablename) IN (
                 SELECT nspname, relname
                 FROM
-                    pg_partition_ancestors(rest)
+                    pg_partition_ancestors(default_partition)
                     JOIN pg_class c ON c.oid = relid
                     JOIN pg_namespace n ON n.oid = relnamespace
             )
@@ -2243,7 +2276,11 @@ BEGIN
         FROM
             pg_replication_slots,
             pg_class
-        WHERE database = current_database() AND plugin <> 'pgoutput' AND oid = rest AND relpersistence = 'p';
+        WHERE
+            database = current_database()
+            AND plugin <> 'pgoutput'
+            AND oid = default_partition
+            AND relpersistence = 'p';
     $$;
 
     -- Deletes the default partition's rows from low up to high, and keeps them in the
@@ -2253,7 +2290,7 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        rest CONSTANT regclass := muid._default_partition(parent);
+        default_partition CONSTANT regclass := muid._default_partition(parent);
         in_range CONSTANT text := format(
             '%I >= %L AND %1$I < %3$L',
             muid._partition_key(parent, true),
@@ -2263,18 +2300,18 @@ BEGIN
         has_rows boolean;
         columns text;
     BEGIN
-        IF rest IS NULL THEN
+        IF default_partition IS NULL THEN
             RETURN NULL;
         END IF;
-        EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE %s)', rest, in_range)
+        EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE %s)', default_partition, in_range)
         INTO has_rows;
-        IF NOT has_rows AND NOT row_security_active(rest) THEN
+        IF NOT has_rows AND NOT row_security_active(default_partition) THEN
             RETURN NULL;
-        ELSEIF muid._obstacle_to_moving(parent, rest) IS NOT NULL THEN
+        ELSEIF muid._obstacle_to_moving(parent, default_partition) IS NOT NULL THEN
             RAISE object_not_in_prerequisite_state
                 USING
-                    MESSAGE = format('cannot move rows out of default partition "%s"', rest),
-                    DETAIL = muid._obstacle_to_moving(parent, rest),
+                    MESSAGE = format('cannot move rows out of default partition "%s"', default_partition),
+                    DETAIL = muid._obstacle_to_moving(parent, default_partition),
                     HINT = 'Take the rows that belong in new partitions out of it yourself.';
         END IF;
 
@@ -2285,9 +2322,11 @@ BEGIN
         );
         EXECUTE
             format(
-                'CREATE TEMP TABLE _muid_moving AS ' 
- 'WITH gone AS (DELETE FROM %s WHERE %s RETURNING %s) TABLE gone',
-                rest,
+                concat(
+                    'CREATE TEMP TABLE _muid_moving AS ',
+                    'WITH gone AS (DELETE FROM %s WHERE %s RETURNING %s) TABLE gone'
+                ),
+                default_partition,
                 in_range,
                 columns
             );
@@ -2331,8 +2370,10 @@ BEGIN
                 moved := muid._run_as_owner(
                     created,
                     format(
-                        'INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE ' 
- 'SELECT * FROM pg_temp._muid_moving WHERE %I >= %L AND %3$I < %5$L',
+                        concat(
+                            'INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE ',
+                            'SELECT * FROM pg_temp._muid_moving WHERE %I >= %L AND %3$I < %5$L'
+                        ),
                         (pg_identify_object('pg_class'::regclass, created, 0)).identity,
                         moving_columns,
                         key,
@@ -2458,6 +2499,29 @@ BEGIN
     END;
     $$;
 
+    -- Intervals are compared as text, since = takes 30 days for a month and 24 hours for a day.
+    CREATE OR REPLACE FUNCTION _follows_calendar(step interval)
+    RETURNS boolean
+    STABLE
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        IF step NOT BETWEEN '1 second' AND '36525 days' THEN
+            RETURN false;
+        END IF;
+
+        -- Whole months, whole days, or a part of a day.
+        IF step::text = date_trunc('month', step)::text THEN
+            RETURN step <= '100 years';
+        ELSEIF step::text = make_interval(days => EXTRACT(DAY FROM step)::int)::text THEN
+            RETURN true;
+        ELSEIF date_trunc('day', step)::text = INTERVAL '0'::text THEN
+            RETURN EXTRACT(EPOCH FROM INTERVAL '1 day') % EXTRACT(EPOCH FROM step) = 0;
+        END IF;
+        RETURN false;
+    END;
+    $$;
+
     -- Without a new partition inserts will fail, whereas an old one only takes space.
     -- So once the call has created one, nothing that goes wrong with a drop is more
     -- than a warning.  Times are passed on as text, which is exact only in ISO style.
@@ -2489,16 +2553,7 @@ BEGIN
         IF date_trunc('day', step) = '0' THEN
             step := justify_hours(step);
         END IF;
-        IF
-            step NOT BETWEEN '1 second' AND '36525 days'
-            OR NOT (
-                step::text = date_trunc('month', step)::text
-                AND step <= '100 years'
-                OR step::text = make_interval(days => EXTRACT(DAY FROM step)::int)::text
-                OR date_trunc('day', step)::text = INTERVAL '0'::text
-                AND EXTRACT(EPOCH FROM INTERVAL '1 day') % EXTRACT(EPOCH FROM step) = 0
-            )
-        THEN
+        IF NOT muid._follows_calendar(step) THEN
             RAISE invalid_parameter_value
                 USING
                     MESSAGE = 'step does not follow the calendar',
