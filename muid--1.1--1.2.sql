@@ -3,6 +3,22 @@
 -- The rules at the top of muid--1.0.sql hold here too.  Functions name the
 -- library "muid-1.2", which a backend can load even if it has an older one loaded.
 
+-- Earlier releases could be installed beside the SQL edition, so this is no error.
+DO $$
+BEGIN
+    IF EXISTS (
+        SELECT FROM pg_catalog.pg_proc AS function, pg_catalog.pg_namespace AS schema
+        WHERE schema.oid OPERATOR(pg_catalog.=) function.pronamespace
+          AND schema.nspname OPERATOR(pg_catalog.=) 'muid'
+          AND function.proname OPERATOR(pg_catalog.=) 'muid_sql_version'
+    ) THEN
+        RAISE WARNING 'this database has the SQL edition of muid'
+            USING DETAIL = 'The extension has the same names, so the two hide each other.',
+                  HINT = 'Unless you want both, run DROP EXTENSION muid before a column uses its type.';
+    END IF;
+END
+$$;
+
 --
 -- BRIN on a domain over muid; src/pg/index/brin.c has the reason
 --

@@ -31,7 +31,12 @@ like(install('latin', "SET standard_conforming_strings = off;\n" x ($node->pg_ve
 like(sql_error($node, q{SELECT E'\xE9'::muid.muid}, 'latin'), qr/22P02.*non-ASCII/s, 'and works there');
 install('undone', "BEGIN; $script ROLLBACK;");
 is(sql($node, q{SELECT to_regnamespace('muid')}, 'undone'), q(), "it leaves the caller's transaction open");
-is(sql($node, "SET client_min_messages = warning; BEGIN; SET search_path = here; $script SHOW search_path", 'undone'), 'here', 'and its search_path');
+is(sql($node, "SET client_min_messages = warning; BEGIN; SET search_path = here; $script SHOW search_path; COMMIT", 'undone'), 'here', 'and its search_path');
+
+my (undef, undef, $warning) = $node->psql('undone', 'CREATE EXTENSION muid; DROP EXTENSION muid');
+like($warning, qr/WARNING:  this database has the SQL edition/, 'the extension warns that it hides the edition');
+is(sql($node, q{SET client_min_messages = warning; DROP SCHEMA muid CASCADE; SELECT count(*) FROM pg_proc WHERE proname ~ 'muid'}, 'undone'),
+	0, 'the edition goes with its schema');
 
 sql($node, 'CREATE DATABASE taken OWNER owner');
 sql($node, 'CREATE EXTENSION muid', 'taken');
