@@ -86,23 +86,28 @@ def compared(name: str, pairs: list[tuple[float, float]]) -> list[str]:
 
 def phases(app: Session, children: int, rounds: int) -> list[list[str]]:
     progress(f"  {children:,} children")
-    prepares, switches = [], []
+    prepares, switches, apart = [], [], []
     for _ in range(rounds):
         load(app, children)
         plain = app.seconds(PLAIN_PREPARE), app.seconds(PLAIN_SWITCH)
         load(app, children)
         prepares.append((seconds(PREPARE), plain[0]))
-        switches.append((seconds(("check",), ("switch",)), plain[1]))
+        switches.append((seconds(("switch",)), plain[1]))
+        load(app, children)
+        migrate(*PREPARE)
+        apart.append((seconds(("check",), ("switch",)), plain[1]))
     return [
         compared(f"prepare, {children:,} children", prepares),
-        compared(f"check and switch, {children:,} children", switches),
+        compared(f"switch with its check, {children:,} children", switches),
+        compared(f"check, then switch, {children:,} children", apart),
     ]
 
 
 def lock_and_statements(app: Session) -> tuple[float, float]:
     """How long a rehearsal locks, and how long its statements take alone."""
-    output = migrate("switch", "--rehearse", "--echo")
+    output = migrate("switch", "--rehearse")
     locked = re.search(r"tables locked for (\d+) ms", output)
+    output = migrate("switch", "--rehearse", "--echo")
     statements = re.search(r"^DROP TRIGGER.*^COMMENT ON SEQ.*?$", output,
                            re.MULTILINE | re.DOTALL)
     assert locked and statements

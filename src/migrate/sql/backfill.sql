@@ -98,6 +98,39 @@ BEGIN
 END;
 $$;
 
+-- A check's query for a link that holds one id.  It reads the parents of the whole batch in one
+-- scan of their index, which is quicker than a search for each row.  Only a row that does not
+-- agree with one of those needs a look of its own.
+CREATE FUNCTION pg_temp.check_query_with_parents(unit backfill_unit, key job_key, needs_update text)
+RETURNS text
+STABLE
+LANGUAGE sql
+AS $$
+    SELECT
+        pg_temp.render(
+            $template$WITH batch AS MATERIALIZED (
+    SELECT ctid, {old}, {new} FROM ONLY {table} WHERE ctid > $1 LIMIT $2
+) SELECT ctid, CASE WHEN ({old_key}, child.{new}::text COLLATE "C") IN (
+    SELECT parent.{parent_old}, parent.{parent_new}::text FROM {root} AS parent
+    WHERE parent.{parent_old} = ANY (ARRAY(SELECT {old_key} FROM batch AS child)) AND NOT {has_stand_in}
+) THEN false ELSE {needs_update} END FROM batch AS child$template$,
+            ARRAY[
+                ARRAY['table', unit.relation::text],
+                ARRAY['old', quote_ident((unit.changed).old_column)],
+                ARRAY['new', quote_ident((unit.changed).new_column)],
+                ARRAY[
+                    'old_key',
+                    format('child.%I::%s', (unit.changed).old_column, pg_temp.comparable_type(key))
+                ],
+                ARRAY['root', key.root::text],
+                ARRAY['parent_old', quote_ident(key.old_column)],
+                ARRAY['parent_new', quote_ident(key.new_column)],
+                ARRAY['has_stand_in', pg_temp.is_stand_in(format('parent.%I', key.new_column))],
+                ARRAY['needs_update', needs_update]
+            ]
+        );
+$$;
+
 -- The query for a batch: it takes a position and a number of rows, and gives the next rows
 -- in the order of their positions, each with whether an update would put it right.
 -- "check" counts the rows that it reads, and the others those that they find.
@@ -111,7 +144,15 @@ DECLARE
         WHEN unit.is_key THEN pg_temp.key_needs_update(unit.changed, search)
         ELSE pg_temp.link_needs_update(unit.changed, search)
     END;
+    key CONSTANT job_key := (SELECT h.key FROM held_key AS h WHERE h.ordinal = unit.ordinal LIMIT 1);
+    is_plain_link CONSTANT boolean := NOT unit.is_key
+    AND (unit.changed).form = 'id'
+    AND (unit.changed).family = key.family
+    AND NOT pg_temp.converts_links(key);
 BEGIN
+    IF search = 'check' AND is_plain_link THEN
+        RETURN pg_temp.check_query_with_parents(unit, key, needs_update);
+    END IF;
     IF search = 'check' THEN
         RETURN format(
             'SELECT ctid, %s FROM ONLY %s AS child WHERE ctid > $1 LIMIT $2',

@@ -93,6 +93,8 @@ BEGIN
     END IF;
     PERFORM pg_temp.fill_last_rows() WHERE transaction_name = 'switch';
 
+    -- Each DDL statement would otherwise compare its tables with those of our hundreds of plans.
+    PERFORM pg_temp.run('DISCARD PLANS');
     PERFORM
         pg_temp.run_in_user_path(
             CASE
