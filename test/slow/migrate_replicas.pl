@@ -160,7 +160,10 @@ $publisher->wait_for_catchup($standby);
 is(log_count($standby, qr/holding a relation lock for too long/), 1, 'the switch cancels a transaction that has read the table');
 is(sql($standby, $types, 'shop'), 'muid|muid|50', 'then the standby shows muids');
 is(sql($standby, "SET search_path = muid_before; $types", 'shop'), 'bigint|bigint|50', 'and old keys to old code');
-is($old_snapshot->query_safe('SELECT count(*), count(id) FROM customers'), '50|0', 'a snapshot from before the backfill sees null keys');
+
+# From 19 on, count(id) trusts NOT NULL and reads no id.
+is($old_snapshot->query_safe(q{SELECT count(*), count(*) FILTER (WHERE concat(id) <> '') FROM customers}),
+	'50|0', 'a snapshot from before the backfill sees null keys');
 $_->quit for $old_snapshot, $report;
 
 done_testing();
