@@ -97,12 +97,12 @@ LANGUAGE sql
 AS $$
     WITH RECURSIVE
         pathless AS MATERIALIZED (
-            SELECT p.oid, p.proname, p.prosrc
+            SELECT p.oid, p.prosrc, pg_temp.any_name(ARRAY[p.proname]) AS name_pattern
             FROM user_function AS p
             WHERE pg_temp.path_lacks(p.proconfig, 'muid_before') IS NULL
         ),
-        reaching(function_id, name) AS (
-            SELECT p.oid, p.proname
+        reaching(function_id, name_pattern) AS (
+            SELECT p.oid, p.name_pattern
             FROM pathless AS p
             WHERE
                 p.prosrc ~* (
@@ -110,10 +110,10 @@ AS $$
                     FROM changed_table AS t
                 )
             UNION
-            SELECT caller.oid, caller.proname
+            SELECT caller.oid, caller.name_pattern
             FROM
                 reaching AS called
-                JOIN pathless AS caller ON caller.prosrc ~* pg_temp.any_name(ARRAY[called.name])
+                JOIN pathless AS caller ON caller.prosrc ~* called.name_pattern
         )
     SELECT r.function_id::regprocedure
     FROM reaching AS r
