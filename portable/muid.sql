@@ -1058,7 +1058,9 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        prefix CONSTANT text := coalesce(substring(left($1, muid._longest_shown()), '.*_'), '');
+        -- 63 characters and the underscore.
+        longest_prefix CONSTANT int := 64;
+        prefix CONSTANT text := coalesce(substring(left($1, longest_prefix), '.*_'), '');
     BEGIN
         PERFORM
             muid._raise_if_flawed(
