@@ -3,6 +3,8 @@
 Importing this makes a FilterSet use the filter below for each MuidField.
 """
 
+from typing import Any
+
 import django_filters  # type: ignore[import-untyped]
 
 from ..django import MuidField
@@ -18,8 +20,11 @@ class MuidFilter(django_filters.Filter):  # type: ignore[misc]
     field_class = FormField
 
 
-django_filters.FilterSet.FILTER_DEFAULTS[MuidField] = {"filter_class": MuidFilter}
+def _set_default_filter(field_class: type, default: dict[str, Any]) -> None:
+    django_filters.FilterSet.FILTER_DEFAULTS[field_class] = default
+    # Where Django REST framework is installed, its FilterSet has a copy of that table.
+    if rest := getattr(django_filters, "rest_framework", None):
+        rest.FilterSet.FILTER_DEFAULTS[field_class] = default
 
-# Where Django REST framework is installed, its FilterSet has a copy of that table.
-if _rest := getattr(django_filters, "rest_framework", None):
-    _rest.FilterSet.FILTER_DEFAULTS[MuidField] = {"filter_class": MuidFilter}
+
+_set_default_filter(MuidField, {"filter_class": MuidFilter})

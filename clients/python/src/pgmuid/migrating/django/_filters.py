@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from ... import InvalidMuid
+from ...django_filters import _set_default_filter
 from .._keys import parse_key
 from ._fields import EitherKeyField, EitherObjectIdField
 
@@ -25,10 +26,5 @@ def _filter_options(field: Any) -> dict[str, Any]:
 
 
 _FILTER = {"filter_class": django_filters.CharFilter, "extra": _filter_options}
-_DEFAULTS = {EitherKeyField: _FILTER, EitherObjectIdField: _FILTER}
-
-django_filters.FilterSet.FILTER_DEFAULTS.update(_DEFAULTS)
-
-# Where Django REST framework is installed, its FilterSet has a copy of that table.
-if _rest := getattr(django_filters, "rest_framework", None):
-    _rest.FilterSet.FILTER_DEFAULTS.update(_DEFAULTS)
+_set_default_filter(EitherKeyField, _FILTER)
+_set_default_filter(EitherObjectIdField, _FILTER)
