@@ -66,7 +66,7 @@ muid-migrate: $(MIGRATE_OBJS) migrate_script.c
 # Each update script calls the library by a name of its own, which a backend
 # that has loaded an older release then loads beside it; see module.c.  The two
 # must not call into each other.
-LIBRARY_NAMES = muid-1.1$(DLSUFFIX) muid-1.2$(DLSUFFIX)
+LIBRARY_NAMES = muid-1.1$(DLSUFFIX) muid-1.2$(DLSUFFIX) muid-1.3$(DLSUFFIX)
 ifneq ($(PORTNAME),darwin)
 SHLIB_LINK += -Wl,-Bsymbolic
 endif
@@ -84,7 +84,7 @@ uninstall-names:
 install: install-portable
 install-portable:
 	$(MKDIR_P) '$(DESTDIR)$(datadir)/muid'
-	$(INSTALL_DATA) $(TOP)/portable/muid.sql '$(DESTDIR)$(datadir)/muid/'
+	$(INSTALL_DATA) $(TOP)/portable/*.sql '$(DESTDIR)$(datadir)/muid/'
 uninstall: uninstall-portable
 uninstall-portable:
 	rm -rf '$(DESTDIR)$(datadir)/muid'

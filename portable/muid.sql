@@ -1,6 +1,6 @@
 -- muid for hosts that allow no C extension; see docs/editions.md.
 --
--- Run this as the database's owner, and add "muid" to the end of search_path.
+-- Run this as the database's owner, and then search_path.sql.
 -- It creates objects in the schema muid only.  Run a later version of it to
 -- upgrade, also under load.  It is one statement, so it takes effect whole or
 -- not at all.  Names that begin with an underscore are not for applications.
@@ -25,7 +25,7 @@
 
 DO $install$
 DECLARE
-    version CONSTANT pg_catalog.text := '1.2';
+    version CONSTANT pg_catalog.text := '1.3';
     old_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
     old_functions pg_catalog.oid[];
     fresh boolean;

@@ -23,7 +23,7 @@ our @EXPORT = qw(
 our $source = abs_path(dirname(__FILE__) . '/../..');
 our @editions = qw(extension sql);
 our $edition = 'extension';    # a NAME_sql.pl changes this, and runs NAME.pl
-our $release = '1.0';          # update_1_1.pl changes this, and runs update.pl
+our $release = '1.0';          # update_1_1.pl and update_1_2.pl change this, and run update.pl
 our ($libfaketime) = grep { -f } $ENV{MUID_LIBFAKETIME} // glob '/usr{,/local}/lib{,64,/*}{,/faketime}/libfaketime.so.1';
 ## use critic
 
@@ -147,7 +147,10 @@ sub run_regress
 	return;
 }
 
-my %release_commits = ('1.0' => '635d3d5ddd0f9a1e795322f9983168311c2d370d', '1.1' => '50b460dc9d5ebde94ccb60335792d37e52298b96');
+my %release_commits = (
+	'1.0' => '635d3d5ddd0f9a1e795322f9983168311c2d370d',
+	'1.1' => '50b460dc9d5ebde94ccb60335792d37e52298b96',
+	'1.2' => '21aab23d1cea36e2d450e25adb8cef1e5f2f4393');
 
 # For tests that build or read an earlier release.  Returns its commit.
 sub need_release

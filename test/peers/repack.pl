@@ -1,5 +1,5 @@
 #!/usr/bin/perl
-# pg_repack beside writers, and what it needs of muid's schema.
+# pg_repack beside writers, with muid in a schema that it does not search.
 use strict;
 use warnings;
 
@@ -28,11 +28,7 @@ wait_for($node, 'SELECT count(*) > 0 FROM updates');
 my @repack = qw(pg_repack --no-kill-backend -d postgres -t events);
 my $file = q{SELECT pg_relation_filenode('events')};
 my $before = sql($node, $file);
-$node->command_fails_like(\@repack, qr/operator does not exist: ids.muid = ids.muid/, 'with a schema of its own, muid fails pg_repack');
-is(sql($node, $file), $before, 'which leaves the table alone');
-
-sql($node, scalar doc_sql('docs/engines.md', 'pg_repack'));
-$node->command_ok(\@repack, 'the documented step cures that');
+$node->command_ok(\@repack, 'pg_repack succeeds');
 isnt(sql($node, $file), $before, 'the table is rewritten');
 $writers->kill_kill;
 is(sql($node, 'SELECT count(*) - sum(n), sum(n) = (SELECT count(*) FROM updates) FROM events'), '50000|t', 'no write is lost');

@@ -69,7 +69,7 @@ for my $name (sort keys %node)
 	check_domain($node, "$name, after the update");
 	my $late = q{SELECT count(id::date) FROM ids WHERE muid_time(id) > date '2299-01-01'};
 	like($old_session->query_safe("SET enable_seqscan = off; EXPLAIN $late; $late"), qr/Index Cond.*\n2\z/s, "$name: the old backend has what is new");
-	sql($node, q{CREATE TABLE ahead (id muid PRIMARY KEY); INSERT INTO ahead VALUES (muid_min(now() + '20 hours'))});
+	sql($node, q{CREATE TABLE ahead (id muid PRIMARY KEY); INSERT INTO ahead VALUES (muid_min(now() + '4 minutes'))});
 	is($old_session->query_safe(q{SET client_min_messages = error; SELECT muid_generator_catch_up() = id, gen_muid() > id FROM ahead}),
 		't|t', "$name: and catches its own generator up");
 	sql($node, 'DROP TABLE ahead');
@@ -109,10 +109,12 @@ run_log(
 	]);
 
 # The extension is there already, and it has more objects.  Since 1.0 it has its
-# own estimator, and more errors have a hint.
+# own estimator, and more errors have a hint.  Since 1.2 it has the stand-ins,
+# and a catch-up's default is another.
 my %allowed = (
 	setup => qr/^> ERROR:  extension "muid" already exists\n/m,
-	catalog => qr/^> .*\n|^< [<>]=?[(]muid,muid[)].*[|]scalar..sel[|].*\n/m,
+	catalog => qr/^> .*\n|^< [<>]=?[(]muid,muid[)].*[|]scalar..sel[|].*\n|^< (?:gist[|]muid_ops|muid_generator_catch_up).*\n/m,
+	indexes => qr/^> .*muid_stand_in_ops.*\n|^< [(]7 rows[)]\n> [(]8 rows[)]\n/m,
 	io => qr/^< (?:length|checksum)[|].*[|][|]f[|]t\n|^> .*[|]To start from the .*\n/m);
 my @tests = map { m{(\w+)[.]out\z} } glob "$old_source/results/*.out";
 cmp_ok(scalar @tests, '>=', 13, "the SQL tests of $release have run");

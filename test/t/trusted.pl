@@ -67,8 +67,8 @@ is(as_owner(<<~'SQL'), "t_2026_01\nt_2026_01\nt|id", 'its functions call no deco
 like(sql_error($node, 'SET ROLE owner; SELECT "own schema".muid_generator_reset()', 'owned'),
 	qr/42501/, "the owner cannot move the cluster's generator");
 
-sql($node, 'ALTER EXTENSION muid SET SCHEMA public', 'owned');
-is(as_owner(q{SELECT attribute FROM muid_locate(muid_min('2026-01-02'))}), 'id', 'the extension can be moved');
+is(as_owner(q{SET client_min_messages = warning; DROP EXTENSION muid CASCADE; SELECT count(*) FROM pg_operator WHERE oprcode::text ~ 'muid'}),
+	0, 'the owner can drop the extension, and its operators go');
 
 sql($node, 'CREATE DATABASE squatted OWNER owner');
 like(sql_error($node, <<~'SQL', 'squatted'), qr/42723: function "gen_muid" already exists/, 'a function with one of our names is never adopted');

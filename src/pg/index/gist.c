@@ -22,6 +22,10 @@ PG_FUNCTION_INFO_V1(muid_gist_penalty);
 PG_FUNCTION_INFO_V1(muid_gist_picksplit);
 PG_FUNCTION_INFO_V1(muid_gist_same);
 
+/* The strategy numbers of the operators' stand-ins; see muid--1.2--1.3.sql. */
+#define STAND_IN_EQUAL_STRATEGY 118
+#define STAND_IN_NOT_EQUAL_STRATEGY 119
+
 /* Stored in indexes.  muid_sortsupport relies on "lower" coming first. */
 typedef struct GistKey
 {
@@ -100,8 +104,10 @@ muid_gist_consistent(PG_FUNCTION_ARGS)
 	switch (strategy)
 	{
 		case RTEqualStrategyNumber:
+		case STAND_IN_EQUAL_STRATEGY:
 			PG_RETURN_BOOL(lower <= 0 && upper >= 0);
 		case RTNotEqualStrategyNumber:
+		case STAND_IN_NOT_EQUAL_STRATEGY:
 			PG_RETURN_BOOL(lower != 0 || upper != 0);
 		case RTLessStrategyNumber:
 			PG_RETURN_BOOL(lower < 0);
