@@ -14,7 +14,6 @@
 
 #include "pg/compat.h"
 #include "pg/generator/catchup.h"
-#include "pg/generator/markfile.h"
 #include "pg/generator/node.h"
 #include "pg/generator/shared.h"
 #include "pg/generator/worker.h"
@@ -36,6 +35,5 @@ _PG_init(void)
 	muid_reserve_shared();
 	if (muid_define_catch_up())
 		muid_register_launcher();
-	muid_watch_mark();
 	MarkGUCPrefixReserved("muid");
 }

@@ -9,9 +9,19 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $node = start_muid('main', 'max_prepared_transactions = 1');
-my $call = 'SELECT muid_generator_catch_up()';
+my $call = q{SELECT muid_generator_catch_up('1 day')};
 is(sql($node, "$call IS NULL"), 't', 'no ids, no result');
 like(sql_error($node, q{SELECT muid_generator_catch_up('-1 s')}), qr/22023/, 'a negative lead is refused');
+
+is(sql($node, <<~'SQL'), 4, 'by default, ids count up to 5 minutes ahead');
+	SET client_min_messages = error;
+	BEGIN;
+	CREATE TABLE ahead (id muid PRIMARY KEY, minutes int);
+	INSERT INTO ahead SELECT muid_min(now() + minutes * interval '1 minute'), minutes FROM unnest('{4, 6}'::int[]) minutes;
+	SELECT muid_generator_catch_up() AS highest \gset
+	SELECT minutes FROM ahead WHERE id = :'highest';
+	ROLLBACK;
+	SQL
 
 # Each table holds the highest id so far, beside a null and an old id.
 my $minutes = 0;
@@ -87,20 +97,10 @@ is(sql($node, q{COMMIT PREPARED 'p'; SET client_min_messages = error; SELECT mui
 	't', 'a greater lead takes in more');
 sql($node, "DELETE FROM plain WHERE id > '$highest'; SELECT muid_generator_reset()");
 
-# A standby that was cloned while the primary was years ahead.
-sql($node, q{SELECT muid_generator_advance(muid_min(now() + '5 years'))});
 my $standby = new_standby($node, 'standby');
-sql($node, 'SELECT muid_generator_reset()');
 $standby->append_conf('postgresql.conf', "shared_preload_libraries = 'muid'");
 $standby->start;
-my $lead = qr/muid generator is \d{9} seconds ahead/;
-is(log_count($standby, qr/LOG:  $lead/), 1, 'a preloaded standby logs its lead when it starts');
-$standby->psql('postgres', q{SELECT lead > '4 years' FROM muid_generator_status()}, stdout => \$output, stderr => \$warnings);
-like("$output $warnings", qr/\At .*WARNING:  $lead/, 'its status shows the lead, with a warning');
-sql($standby, scalar doc_sql('docs/ordering.md', 'A standby that is years ahead'));
-is(sql($standby, "$call; SELECT gen_muid() > '$highest'"), "$highest\nt", 'after the cure, a standby can catch up');
-$standby->promote;
-is(sql($standby, q{SELECT muid_time(gen_muid()) < now() + '1 day'}), 't', 'and is not years ahead once promoted');
+is(sql($standby, "$call; SELECT gen_muid() > '$highest'"), "$highest\nt", 'a standby can catch up');
 is(sql($standby, q{SELECT count(*) FROM pg_stat_activity WHERE backend_type ~ 'muid'}), 0, 'without the setting, no worker runs');
 $standby->stop;
 

@@ -12,7 +12,7 @@ need_faketime();
 my $above = 'SELECT gen_muid() > max(id) FROM events';
 
 # The manual's call, with room for these clocks.
-my $advance = doc_sql('docs/ordering.md', 'Catching up by hand') =~ s/'\d+ minutes'/'1 day'/r;
+my $advance = doc_sql('docs/ordering.md', 'Catching up by hand') =~ s/[(][)]/('1 day')/r;
 
 my $primary = start_muid('primary', 'wal_keep_size = 256MB');
 sql($primary, 'CREATE TABLE events (id muid PRIMARY KEY DEFAULT gen_muid())');

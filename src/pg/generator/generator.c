@@ -24,6 +24,8 @@ PG_FUNCTION_INFO_V1(muid_generator_status);
 PG_FUNCTION_INFO_V1(muid_generator_advance);
 PG_FUNCTION_INFO_V1(muid_generator_reset);
 
+/* A generator that is further ahead of the clock is logged, now and then. */
+#define LEAD_LIMIT_NS (60 * MUID_NS_PER_SEC)
 #define LEAD_LOG_INTERVAL_NS (600 * MUID_NS_PER_SEC)
 
 static pg_prng_state prng;
@@ -66,6 +68,7 @@ open_generator(bool in_recovery)
 
 	muid_seed(&prng);
 	muid_wait_for_catch_up(in_recovery);
+	muid_follow_resets(shared);
 
 	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
 	muid_check_node_setting(shared->started);
@@ -117,6 +120,7 @@ static pg_noinline void
 log_lead(MuidShared *shared, uint64 now)
 {
 	uint64 logged_at;
+	uint64 lead;
 	bool due;
 
 	/* The clock is suspect, so measure the interval both ways. */
@@ -128,9 +132,19 @@ log_lead(MuidShared *shared, uint64 now)
 		shared->lead_logged_at = Max(now, 1);
 	SpinLockRelease(&shared->mutex);
 
+	if (!due)
+		return;
+
 	/* Look again: the caller may have been suspended since it read "now". */
-	if (due)
-		muid_report_lead(LOG, muid_get_lead(shared));
+	lead = muid_get_lead(shared);
+	if (lead > LEAD_LIMIT_NS)
+		ereport(LOG,
+				(errmsg("muid generator is %llu seconds ahead of the system clock",
+						(unsigned long long) (lead / MUID_NS_PER_SEC)),
+				 errdetail(
+					 "Ids stay in order, but their times are in the future."),
+				 errhint(
+					 "If the clock is behind, correct it.  If it was ahead and is right now, call muid_generator_reset().")));
 }
 
 Datum
@@ -167,7 +181,7 @@ gen_muid(PG_FUNCTION_ARGS)
 					 "Correct the system clock if it is wrong, then call muid_generator_reset().")));
 	if (unlikely(next.timestamp > covered))
 		muid_renew_lease(shared);
-	if (unlikely(next.timestamp - now > MUID_LEAD_LIMIT_NS))
+	if (unlikely(next.timestamp - now > LEAD_LIMIT_NS))
 		log_lead(shared, now);
 
 	muid_pack(next, id);
@@ -182,10 +196,6 @@ muid_generator_status(PG_FUNCTION_ARGS)
 	Interval *lead = palloc0(sizeof(Interval));
 	Datum values[4];
 	bool nulls[4] = {0};
-
-	/* A standby makes few ids, so nothing else may say this until it is promoted. */
-	if (RecoveryInProgress())
-		muid_report_lead(WARNING, muid_get_lead(shared));
 
 	lead->time = (int64) (muid_get_lead(shared) / MUID_NS_PER_US);
 
@@ -212,26 +222,10 @@ muid_generator_advance(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
-/* A generator that is not ahead keeps its position, and so its order. */
 Datum
 muid_generator_reset(PG_FUNCTION_ARGS)
 {
-	MuidShared *shared = open_generator(RecoveryInProgress());
-
 	(void) fcinfo;
-
-	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
-	if (muid_get_lead(shared) > 0)
-	{
-		MuidFields present = muid_last_until(muid_clock());
-
-		SpinLockAcquire(&shared->mutex);
-		shared->latest = present;
-		shared->covered = 0;
-		shared->lead_logged_at = 0;
-		SpinLockRelease(&shared->mutex);
-	}
-	muid_write_lease(shared, true);
-	LWLockRelease(&shared->mark_lock);
+	muid_reset_mark(open_generator(RecoveryInProgress()));
 	PG_RETURN_VOID();
 }

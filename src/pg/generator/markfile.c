@@ -8,19 +8,23 @@
  * Trouble with the file costs one guarantee, order across a restart with a
  * wrong clock, which is no reason to stop inserts.  So it is logged, once, and
  * the file is repaired when that is possible.
+ *
+ * Any id above the lease will do as the mark, which leaves its discriminator
+ * free.  It says how many resets the mark has followed; see resets.c.
  */
 #include "postgres.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "access/xlog.h"
 #include "miscadmin.h"
 #include "storage/fd.h"
-#include "storage/ipc.h"
 
 #include "core/mark.h"
 #include "core/step.h"
 #include "pg/generator/markfile.h"
+#include "pg/generator/resets.h"
 
 /* In the data directory itself; pg_checksums rejects it under global/. */
 #define MARK_FILE "muid.mark"
@@ -28,7 +32,27 @@
 /* Beside 0 and values of errno, what read_mark can return. */
 #define MARK_DAMAGED (-1)
 
-static shmem_startup_hook_type prev_shmem_startup_hook = NULL;
+/* Every nanosecond has the discriminators up to this, and one more for "none". */
+#define MOST_RESETS (MUID_LAST_DISCRIMINATOR - 1)
+
+/* This process's own count, for when the file has lost it. */
+static int followed_resets = 0;
+
+static int
+resets_in(MuidFields mark)
+{
+	return mark.discriminator <= MOST_RESETS ? mark.discriminator : 0;
+}
+
+/* A mark that is above all ids up to a time, unless that is the last there is. */
+static MuidFields
+mark_above(uint64 timestamp, int resets)
+{
+	if (resets == 0)
+		return muid_last_until(timestamp);
+	return (MuidFields){Min(timestamp + 1, MUID_LAST_TIMESTAMP),
+						(uint16) resets};
+}
 
 static int
 read_mark(MuidFields *mark)
@@ -136,7 +160,9 @@ muid_load_mark(MuidShared *shared)
 	int fault = read_mark(&mark);
 
 	if (fault != 0)
-		replace_mark(shared, mark, fault, false);
+		replace_mark(shared, mark_above(0, followed_resets), fault, false);
+	if (mark.timestamp == MUID_LAST_TIMESTAMP)
+		return muid_last_until(MUID_LAST_TIMESTAMP);
 	return mark;
 }
 
@@ -144,14 +170,92 @@ muid_load_mark(MuidShared *shared)
 void
 muid_write_lease(MuidShared *shared, bool durable)
 {
-	MuidFields mark =
-		muid_last_until(muid_get_latest(shared).timestamp + MUID_LEASE_NS);
-	MuidFields old;
+	uint64 covered = muid_get_latest(shared).timestamp + MUID_LEASE_NS;
+	MuidFields old = {0, 0};
+	int read_fault = read_mark(&old);
 
-	replace_mark(shared, mark, read_mark(&old), durable);
+	followed_resets = Max(followed_resets, resets_in(old));
+	replace_mark(shared, mark_above(covered, followed_resets), read_fault,
+				 durable);
 	SpinLockAcquire(&shared->mutex);
-	shared->covered = mark.timestamp;
+	shared->covered = covered;
 	SpinLockRelease(&shared->mutex);
+}
+
+/* A generator that is not ahead keeps its position, and so its order. */
+static void
+drop_lead(MuidShared *shared)
+{
+	MuidFields present;
+
+	if (muid_get_lead(shared) == 0)
+		return;
+	present = muid_last_until(muid_clock());
+	SpinLockAcquire(&shared->mutex);
+	shared->latest = present;
+	shared->covered = 0;
+	shared->lead_logged_at = 0;
+	SpinLockRelease(&shared->mutex);
+}
+
+/*
+ * Moves the generator and its mark back to the clock.  On a primary, the
+ * standbys follow once the transaction has committed.
+ */
+void
+muid_reset_mark(MuidShared *shared)
+{
+	bool is_primary = !RecoveryInProgress();
+	int resets = 0;
+
+	if (is_primary)
+	{
+		muid_lock_resets();
+		resets = muid_count_resets();
+	}
+
+	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
+	if (is_primary)
+	{
+		MuidFields old = {0, 0};
+
+		/* The mark has also counted the resets that were rolled back. */
+		(void) read_mark(&old);
+		resets = Max(resets, resets_in(old));
+		followed_resets = Min(resets + 1, MOST_RESETS);
+	}
+	drop_lead(shared);
+	muid_write_lease(shared, true);
+	LWLockRelease(&shared->mark_lock);
+
+	if (is_primary)
+		muid_record_resets(followed_resets);
+}
+
+/*
+ * Discards a mark that is older than a reset on the primary.  Call this before
+ * raising the generator.  Once a primary has made an id, its position is its
+ * own, whatever the file says.
+ */
+void
+muid_follow_resets(MuidShared *shared)
+{
+	int resets = muid_count_resets();
+	MuidFields mark = {0, 0};
+
+	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
+	followed_resets = Max(followed_resets, Min(resets, MOST_RESETS));
+	if (!shared->recovery_ended && read_mark(&mark) == 0 &&
+		resets_in(mark) < followed_resets)
+	{
+		if (shared->started)
+			drop_lead(shared);
+		muid_write_lease(shared, false);
+		ereport(LOG,
+				(errmsg(
+					"muid generator has followed a reset on the primary server")));
+	}
+	LWLockRelease(&shared->mark_lock);
 }
 
 void
@@ -183,40 +287,4 @@ muid_wait_out_lease(MuidShared *shared)
 		pg_usleep((long) (lead / MUID_NS_PER_US) + 1);
 		CHECK_FOR_INTERRUPTS();
 	}
-}
-
-void
-muid_report_lead(int level, uint64 lead)
-{
-	if (lead > MUID_LEAD_LIMIT_NS)
-		ereport(level,
-				(errmsg("muid generator is %llu seconds ahead of the system clock",
-						(unsigned long long) (lead / MUID_NS_PER_SEC)),
-				 errdetail(
-					 "Ids stay in order, but their times are in the future."),
-				 errhint(
-					 "If the clock is behind, correct it.  If it was ahead and is right now, call muid_generator_reset().")));
-}
-
-static void
-check_mark_at_start(void)
-{
-	MuidFields mark = {0, 0};
-	uint64 now = muid_clock();
-
-	if (prev_shmem_startup_hook)
-		prev_shmem_startup_hook();
-	if (!IsUnderPostmaster && read_mark(&mark) == 0 && mark.timestamp > now)
-		muid_report_lead(LOG, mark.timestamp - now);
-}
-
-/*
- * A standby keeps the mark that it was cloned with, also after the primary has
- * reset its own.  A preloaded library can report that at the server's start.
- */
-void
-muid_watch_mark(void)
-{
-	prev_shmem_startup_hook = shmem_startup_hook;
-	shmem_startup_hook = check_mark_at_start;
 }

@@ -10,9 +10,6 @@
 /* How far the mark is written ahead of the latest id. */
 #define MUID_LEASE_NS (100 * MUID_NS_PER_MS)
 
-/* A generator that is further ahead of the clock is reported. */
-#define MUID_LEAD_LIMIT_NS (60 * MUID_NS_PER_SEC)
-
 /*
  * Callers of these two hold mark_lock.  Without a stored mark, the first
  * returns the lowest id.  Failure of the second is an error if "durable", and
@@ -22,8 +19,8 @@ extern MuidFields muid_load_mark(MuidShared *shared);
 extern void muid_write_lease(MuidShared *shared, bool durable);
 
 extern void muid_renew_lease(MuidShared *shared);
+extern void muid_reset_mark(MuidShared *shared);
+extern void muid_follow_resets(MuidShared *shared);
 extern void muid_wait_out_lease(MuidShared *shared);
-extern void muid_report_lead(int level, uint64 lead);
-extern void muid_watch_mark(void);
 
 #endif /* MUID_PG_GENERATOR_MARKFILE_H */

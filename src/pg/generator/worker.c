@@ -28,6 +28,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/generator/catchup.h"
+#include "pg/generator/markfile.h"
 #include "pg/generator/probe.h"
 #include "pg/generator/shared.h"
 #include "pg/generator/worker.h"
@@ -99,10 +100,11 @@ find_type(void)
 static void
 catch_up_with(Oid type, const char *database)
 {
-	TimestampTz latest =
-		muid_ns_to_time(muid_get_latest(muid_shared()).timestamp);
+	TimestampTz latest;
 	MuidProbe probe;
 
+	muid_follow_resets(muid_shared());
+	latest = muid_ns_to_time(muid_get_latest(muid_shared()).timestamp);
 	muid_begin_probe(&probe, type, GetCurrentTimestamp() + muid_max_lead, false);
 	muid_probe_database(&probe);
 	for (int tries = 0;; tries++)
