@@ -65,9 +65,6 @@ is(shop(q{SELECT bool_or(has_sequence_privilege('app', seqrelid, 'SELECT, USAGE'
 my $switched = migrate_ok('one schema', qw(switch --echo));
 
 for my $warning (
-	'view public.by_using will not restore from a dump.*SET SCHEMA pg_catalog',
-	'trigger moved on table public.orders will not restore',
-	'Function public.safe[(][)] has a search_path without public',
 	'Materialized view public.days is refreshed after the switch',
 	'view public.newest compares keys by their order',
 	'view public.highest compares keys by their order',
@@ -80,7 +77,7 @@ for my $warning (
 {
 	is(scalar(grep { /^muid-migrate: warning: .*$warning/m } $prepared, $switched), 2, "prepare and switch warn: $warning");
 }
-unlike($prepared, qr/by_on|do not keep the order|exchange places/, 'and of nothing that is not so');
+unlike($prepared, qr/by_on|by_using|search_path|do not keep the order|exchange places/, 'and of nothing that is not so');
 like($switched, qr/^SELECT pg_temp.attempt.*^DROP VIEW public.by_on;$/ms, '--echo shows what is sent, and what that runs');
 
 is(shop(q{SELECT string_agg(attname, ' ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 'follows'::regclass AND atttypid = 'muid'::regtype}),
@@ -98,9 +95,9 @@ is(shop(<<~'SQL'), '2|2', 'each instant has one shift, of its own');
 	FROM customers, muid_inspect(id), mod(unix_ns % 1000 * 65536 + discriminator - id_old + 65536000, 65536000) AS shift
 	SQL
 
-sql($node, 'ALTER EXTENSION muid SET SCHEMA pg_catalog; CREATE DATABASE restored', 'shop');
-is(shop('SELECT safe()'), 1, 'the cure mends the function');
-is(sql_error($node, dump_shop(), 'restored'), q(), 'and the dump');
+sql($node, 'CREATE DATABASE restored');
+is(shop('SELECT safe()'), 1, 'a function with a search_path of its own compares the new keys');
+is(sql_error($node, dump_shop(), 'restored'), q(), 'and the dump restores');
 
 # Keys that take their slots from a counter, in a table without times.
 new_shop(<<~'SQL');

@@ -21,7 +21,13 @@ BEGIN
                 'Run CREATE EXTENSION muid, or install the SQL edition.'
             );
     END IF;
-    IF to_regproc(muid_schema || '.muid_or_null') IS NULL THEN
+
+    -- Before 1.3, a dump could lose the definitions that compare the new keys.
+    IF
+        EXISTS (
+            SELECT FROM pg_extension AS e WHERE e.extname = 'muid' AND e.extversion IN ('1.0', '1.1', '1.2')
+        )
+    THEN
         PERFORM
             pg_temp.fail(
                 'the muid extension in this database is too old',

@@ -167,8 +167,6 @@ CREATE TEMP TABLE rehearsal (
     compares_order boolean,
     -- It puts a key into JSON or XML.
     embeds_key boolean,
-    -- It uses "=" on keys in a form that PostgreSQL prints without a schema.
-    hides_operator boolean,
     -- The columns of a view that become muids.
     key_attnums int[]
 );
@@ -184,7 +182,6 @@ CREATE TYPE pg_temp.topic AS ENUM (
     'domains',
     'links',
     'objects',
-    'search path',
     'replication',
     'old code'
 );

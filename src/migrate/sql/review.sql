@@ -117,24 +117,6 @@ BEGIN
 END;
 $$;
 
--- The SQL edition compares ids with the operators of text, which every path finds.
-CREATE FUNCTION pg_temp.operators_need_path()
-RETURNS boolean
-STABLE
-LANGUAGE sql
-AS $$
-    SELECT job.muid_schema <> 'pg_catalog' AND pg_temp.base_type(job.muid_type) = job.muid_type FROM job;
-$$;
-
-CREATE FUNCTION pg_temp.path_cure()
-RETURNS text
-IMMUTABLE
-LANGUAGE sql
-AS $$
-    SELECT
-        'have a superuser run ALTER EXTENSION muid SET SCHEMA pg_catalog, before "prepare" or after the switch.';
-$$;
-
 CREATE FUNCTION pg_temp.warn_of_definitions()
 RETURNS void
 LANGUAGE sql
@@ -160,24 +142,6 @@ AS $$
         )
     FROM rehearsal AS r
     WHERE r.embeds_key;
-
-    SELECT
-        pg_temp.warn(
-            'search path',
-            format(
-                concat(
-                    'The %s will not restore from a dump, ',
-                    'since a restore does not find muid''s operators in %s. To cure that, %s'
-                ),
-                pg_temp.describe(r.catalog, r.id),
-                job.muid_schema,
-                pg_temp.path_cure()
-            )
-        )
-    FROM
-        job
-        CROSS JOIN rehearsal AS r
-    WHERE r.hides_operator AND NOT r.is_inherited AND pg_temp.operators_need_path();
 $$;
 
 -- A use of a whole row, as in to_jsonb(orders), depends on no column, so it is not tried.

@@ -57,7 +57,7 @@ BEGIN
 END;
 $$;
 
--- muid's operators, min() and max() are printed with its schema, which has none for the old type.
+-- The operators' stand-ins, min() and max() can be printed with muid's schema, which has none for the old type.
 CREATE FUNCTION pg_temp.without_muid_schema(definition_text text)
 RETURNS text
 STABLE
@@ -354,8 +354,8 @@ BEGIN
 END;
 $$;
 
--- Whether a parsed query applies one of these operators to keys, in a node of this kind.
-CREATE FUNCTION pg_temp.uses_operator(tree text, node text, operator_names name[])
+-- Whether a parsed query applies one of these operators to keys.
+CREATE FUNCTION pg_temp.uses_operator(tree text, operator_names name[])
 RETURNS boolean
 STABLE
 LANGUAGE sql
@@ -367,26 +367,7 @@ AS $$
             WHERE
                 o.oprname = ANY (operator_names)
                 AND o.oprleft = 'anyenum'::regtype
-                AND strpos(tree, format('%s :opno %s ', node, o.oid)) > 0
-        );
-$$;
-
--- Whether it compares keys by IS DISTINCT FROM, NULLIF, CASE or JOIN USING.
-CREATE FUNCTION pg_temp.hides_operator(tree text)
-RETURNS boolean
-STABLE
-LANGUAGE sql
-AS $$
-    SELECT
-        pg_temp.uses_operator(tree, 'DISTINCTEXPR', '{=}')
-        OR pg_temp.uses_operator(tree, 'NULLIFEXPR', '{=}')
-        OR strpos(tree, format('CASETESTEXPR :typeId %s ', to_regtype('pg_temp.new_key')::oid)) > 0
-        OR EXISTS (
-            SELECT
-            FROM string_to_table(tree, ':usingClause (') WITH ORDINALITY AS rest (tree, ordinal)
-            WHERE
-                rest.ordinal > 1
-                AND pg_temp.uses_operator(split_part(rest.tree, ' :rtindex ', 1), 'OPEXPR', '{=}')
+                AND strpos(tree, format(' :opno %s ', o.oid)) > 0
         );
 $$;
 
@@ -599,8 +580,7 @@ BEGIN
         tree := (SELECT r.ev_action FROM pg_rewrite AS r WHERE r.ev_class = view_name::regclass);
         conversions := pg_temp.key_conversions(tree);
         outcome.embeds_key := conversions && '{json,jsonb,xml}';
-        outcome.compares_order := pg_temp.uses_operator(tree, '', '{<,<=,>,>=}') OR pg_temp.sorts_keys(tree);
-        outcome.hides_operator := pg_temp.hides_operator(tree);
+        outcome.compares_order := pg_temp.uses_operator(tree, '{<,<=,>,>=}') OR pg_temp.sorts_keys(tree);
         outcome.key_attnums := ARRAY(
             SELECT a.attnum
             FROM pg_attribute AS a

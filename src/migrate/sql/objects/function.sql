@@ -138,25 +138,8 @@ AS $$
                 'Function %s may depend on the old type or column order; it is not changed.',
                 f.function_id
             )
-        ),
-        CASE
-            WHEN pg_temp.operators_need_path()
-            AND pg_temp.path_lacks(f.proconfig, job.muid_schema) THEN pg_temp.warn(
-                'search path',
-                format(
-                    concat(
-                        'Function %s has a search_path without %s, ',
-                        'so it will fail if it compares keys. Add that schema to its path, or %s'
-                    ),
-                    f.function_id,
-                    job.muid_schema,
-                    pg_temp.path_cure()
-                )
-            )
-        END
-    FROM
-        job
-        CROSS JOIN suspect AS f;
+        )
+    FROM suspect AS f;
 
     SELECT
         pg_temp.warn(
