@@ -9,7 +9,7 @@ use Test::More;
 
 my $node = new_icu_node('main', 'track_functions = all');
 $node->start;
-sql($node, 'CREATE ROLE web_user LOGIN');
+sql($node, 'CREATE ROLE web_user LOGIN; CREATE ROLE "Anon, ymous"');
 
 my $id = 'A2kXZ3W14Yc8Pl20';
 my $sealed = 'cus_5nOGgUfkU3hqL5TxFykV2B';
@@ -114,7 +114,17 @@ sub check_recipe
 {
 	my ($name) = @_;
 	my $as_user = 'SET SESSION AUTHORIZATION web_user;';
-	sql($node, 'SET ROLE owner; ' . doc_sql('docs/public-ids.md', 'A key that roles cannot read'), $name);
+	my $generous = join q(), map { qq{ALTER DEFAULT PRIVILEGES GRANT ALL ON $_ TO PUBLIC, web_user, "Anon, ymous";} } qw(SCHEMAS TABLES SEQUENCES FUNCTIONS);
+	sql($node, "SET ROLE owner; $generous" . doc_sql('docs/public-ids.md', 'A key that roles cannot read'), $name);
+	is(sql($node, <<~'SQL', $name), "customer|web_user|EXECUTE\ncustomers|web_user|SELECT", "$name: default privileges open nothing");
+		SELECT name, grantee::regrole, privilege_type
+		FROM (SELECT relname, relacl FROM pg_class WHERE relowner = 'owner'::regrole AND relnamespace::regnamespace::text <> 'muid' UNION ALL
+		      SELECT proname, proacl FROM pg_proc WHERE proname = 'customer' UNION ALL
+		      SELECT nspname, nspacl FROM pg_namespace WHERE nspname = 'private') AS objects (name, acl), aclexplode(acl)
+		WHERE grantee <> 'owner'::regrole ORDER BY name
+		SQL
+	like(sql_error($node, "BEGIN; GRANT ALL ON customers TO web_user; $as_user $_", $name), qr/55000/, "$name: no grant allows $_")
+	  for 'DELETE FROM customers', q{UPDATE customers SET name = ''}, q{INSERT INTO customers (name) VALUES ('')};
 	sql($node, q{INSERT INTO private.customers (name) SELECT 'n' || n FROM generate_series(1, 1000) n; ANALYZE}, $name);
 	my ($plain, $secret, $public) = split /[|]/, sql($node, <<~'SQL', $name);
 		SELECT id, encode(key, 'hex'), muid_seal(id, 'cus', key) FROM private.customers, private.seal_keys WHERE name = 'n7'
@@ -126,7 +136,7 @@ sub check_recipe
 		"$public|n7\n1\n0|1", "$name: the lookup decrypts once, and uses the index");
 
 	like(sql_error($node, "$as_user $_", $name), qr/42501/, "$name: the role may not run $_")
-	  for 'TABLE private.seal_keys', 'TABLE private.customers', 'TABLE private.sealed_customers', 'DELETE FROM customers';
+	  for 'TABLE private.seal_keys', 'TABLE private.customers', 'TABLE private.sealed_customers';
 	like(sql_error($node, "$as_user SELECT customer('$_')", $name), qr/22P02/, "$name: the lookup refuses $_") for $plain, "cus_$plain", $sealed;
 
 	# All that the role can make the server say.  A debugged plan shows a value as bytes in decimal.
