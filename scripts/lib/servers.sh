@@ -33,14 +33,15 @@ build_with_assertions() {
     rm -rf "$1/apt"
 }
 
-# unpack_experimental DIR MAJOR.  The programs are pointed at sid's libraries,
-# which this machine's own programs must never load.
-unpack_experimental() {
+# unpack_unstable DIR MAJOR SUITE [MODULE]: a server from sid or experimental.  Its
+# programs are pointed at sid's libraries, which this machine's own must never load.
+unpack_unstable() {
     local libraries lib program
+    local packages=(postgresql{,-client,-server-dev}-"$2" libpq5 libpq-dev ${4:+"postgresql-$2-$4"})
     need_packages patchelf libpq5
-    say "unpacking PostgreSQL $2 from Debian experimental into $1"
+    say "unpacking PostgreSQL $2 from Debian $3 into $1"
     suite_apt "$1" deb sid experimental
-    quietly "${apt[@]}" download {postgresql{,-client,-server-dev}-"$2",libpq5,libpq-dev}/experimental
+    quietly "${apt[@]}" download "${packages[@]/%//$3}"
     mapfile -t libraries < <(for deb in "$1"/apt/archives/{postgresql-{,client-}"$2",libpq5}_*.deb; do
         dpkg-deb -f "$deb" Depends | grep -oP '\blib(?!pq5)[\w.+-]+'
     done)
@@ -75,8 +76,11 @@ choose_postgres() {
         cached "$name-ssl" build_with_assertions "${name#assert-}"
         pg_config=$cache/$name-ssl/bin/pg_config
     elif [ "$name" = 19 ]; then
-        cached "experimental-$name" unpack_experimental "$name"
+        cached "experimental-$name" unpack_unstable "$name" experimental
         pg_config=$cache/experimental-$name$pg_config
+    elif [ "$name" = timescale ]; then
+        cached timescale unpack_unstable 18 sid timescaledb
+        pg_config=$cache/timescale/usr/lib/postgresql/18/bin/pg_config
     elif [ "$name" != "$(debian_major 2>/dev/null)" ]; then
         name=${name#conda-}
         cached "conda-$name" conda_install "postgresql=$name"

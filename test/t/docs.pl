@@ -17,7 +17,7 @@ $node->start;
 # These need more servers or a schema, and have tests of their own.
 my %elsewhere = map { $_ => 1 } 'docs/clusters.md', 'docs/engines.md', 'docs/leaving.md', 'docs/tutorial.md',
   (map { 'docs/' . basename($_) } glob "$source/docs/migrating*.md"),
-  'Upgrading PostgreSQL', 'From pg_cron', 'Checking an id once';
+  'Upgrading PostgreSQL', 'TimescaleDB', 'From pg_cron', 'Checking an id once';
 
 my @pages = ('README.md', 'POSTGRES.md', 'CHANGELOG.md', map { 'docs/' . basename($_) } glob "$source/docs/*.md");
 for my $page (grep { !$elsewhere{$_} } @pages)
