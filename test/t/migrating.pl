@@ -171,6 +171,7 @@ for my $type (qw(uuid text))
 my $reference = slurp_file("$source/docs/muid-migrate.md");
 my ($help) = run_command([qw(muid-migrate --help)]);
 is_deeply([ grep { $reference !~ /`$_\b/ } $help =~ /(--[a-z-]+)/g ], [], 'the reference has every option');
+delete $unused{'Removing the SQL edition'};    # portable_install.pl runs it
 is_deeply([ keys %unused ], [], 'every example was run');
 
 done_testing();

@@ -33,10 +33,37 @@ install('undone', "BEGIN; $script ROLLBACK;");
 is(sql($node, q{SELECT to_regnamespace('muid')}, 'undone'), q(), "it leaves the caller's transaction open");
 is(sql($node, "SET client_min_messages = warning; BEGIN; SET search_path = here; $script SHOW search_path; COMMIT", 'undone'), 'here', 'and its search_path');
 
-my (undef, undef, $warning) = $node->psql('undone', 'CREATE EXTENSION muid; DROP EXTENSION muid');
-like($warning, qr/WARNING:  this database has the SQL edition/, 'the extension warns that it hides the edition');
-is(sql($node, q{SET client_min_messages = warning; DROP SCHEMA muid CASCADE; SELECT count(*) FROM pg_proc WHERE proname ~ 'muid'}, 'undone'),
-	0, 'the edition goes with its schema');
+for my $command ('CREATE EXTENSION muid', 'BEGIN; SAVEPOINT s; CREATE EXTENSION muid SCHEMA pg_catalog')
+{
+	like(sql_error($node, $command, 'undone'), qr/ERROR:  42710: this database has the SQL edition/, "$command is refused beside it");
+}
+sql($node, q{SET client_min_messages = error; CREATE EXTENSION muid VERSION '1.2'}, 'undone');
+is(sql_error($node, 'ALTER EXTENSION muid UPDATE; DROP EXTENSION muid', 'undone'), q(), 'a database that has both can update the extension');
+
+my $removal = doc_sql('docs/leaving.md', 'Removing the SQL edition');
+like(sql_error($node, "CREATE TABLE kept (id muid.muid); $removal", 'undone'), qr/2BP01.*column id of table kept/s, 'its removal stops at a column');
+is(sql($node, "DROP TABLE kept; $removal SELECT to_regnamespace('muid')", 'undone'), q(), 'and otherwise takes everything');
+
+# The path of a new connection, after search_path.sql has been run twice.
+sub path_of
+{
+	my ($role, $database) = @_;
+	return (run_command([ 'psql', '-XAt', '-U', $role, '-c', 'SHOW search_path', $node->connstr($database) ]))[0];
+}
+my $add_to_path = slurp_file("$source/portable/search_path.sql");
+is(install('pathless', $add_to_path x 2), q(), 'search_path.sql can be run twice');
+is(path_of('app', 'pathless'), '"$user", public, muid', 'it adds to the default path');
+sql($node, <<~'SQL');
+	CREATE DATABASE paths OWNER owner;
+	ALTER DATABASE paths SET search_path = "Sales, EU", public;
+	ALTER ROLE owner SET search_path = extensions;
+	ALTER ROLE app IN DATABASE paths SET search_path = '';
+	ALTER ROLE operator LOGIN;
+	SQL
+is(install('paths', $add_to_path, '-U', $_), q(), "$_, who has a path of its own, can run it") for qw(owner app);
+is(join(q(|), map { path_of($_, 'paths') } qw(operator owner app)), '"Sales, EU", public, muid|extensions, muid|muid', 'it keeps the paths that were set');
+is(path_of('owner', 'postgres'), 'extensions', 'and those of other databases');
+sql($node, 'ALTER ROLE owner RESET ALL');
 
 sql($node, 'CREATE DATABASE taken OWNER owner');
 sql($node, 'CREATE EXTENSION muid', 'taken');
