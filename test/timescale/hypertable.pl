@@ -1,5 +1,6 @@
 #!/usr/bin/perl
 # The manual's hypertable gives the rows of a plain table, at the edges of its chunks.
+# With MUID_COMPRESS set, they are compressed too, which Debian's build cannot do.
 use strict;
 use warnings;
 
@@ -76,8 +77,7 @@ sql($node, 'INSERT INTO events SELECT id, muid_time(id), body FROM plain', 'fres
 is(sql($node, q{SELECT count(*) FROM show_chunks('events', older_than => date '2025-02-01')}, 'fresh'), 3, 'the ids are in three chunks');
 check('fresh', 'the recipe');
 
-# Debian's build leaves out the features that are not under the Apache license.
-if (sql($node, 'SHOW timescaledb.license', 'fresh') eq 'timescale')
+if ($ENV{MUID_COMPRESS})
 {
 	sql($node, "SET client_min_messages = error; $compression SELECT compress_chunk(show_chunks('events'))", 'fresh');
 	check('fresh', 'compressed');
