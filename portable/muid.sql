@@ -15,8 +15,7 @@
 --
 -- For an audit:
 -- * Five functions are SECURITY DEFINER, all under "The generator".  They touch only
---   this schema's two sequences and its lock.  _run_as_owner() makes a temporary one,
---   to act as the owner of a table that the caller manages.
+--   this schema's two sequences and its lock.
 -- * PUBLIC may use the schema and call every function, except muid_generator_advance()
 --   and muid_generator_reset().  The grants are at the end.
 -- * Settings named muid_sql.* hold a session's own state.
@@ -1576,20 +1575,37 @@ BEGIN
         FROM
             pg_inherits
             JOIN pg_class ON oid = inhrelid,
-            regexp_match(pg_get_expr(relpartbound, 0), '[(]''?(.*?)''?[)] TO [(]''?(.*?)''?[)]') AS bound,
+            -- FOR VALUES FROM ('low') TO ('high')
+            string_to_array(translate(pg_get_expr(relpartbound, 0), '()''', ''), ' ') AS words,
             LATERAL (
                 SELECT
-                    CASE bound[1]
+                    CASE words[4]
                         WHEN 'MINVALUE' THEN ''
-                        ELSE bound[1]
+                        ELSE words[4]
                     END COLLATE "C",
-                    CASE bound[2]
+                    CASE words[6]
                         WHEN 'MAXVALUE' THEN '~'
-                        ELSE bound[2]
+                        ELSE words[6]
                     END
             ) AS ids (low, high)
         WHERE inhparent = parent
         ORDER BY low;
+    $$;
+
+    -- The same without the times and the default partition.  Reading thousands of
+    -- bounds is slow, so a caller does it once, and passes these arrays on.
+    CREATE OR REPLACE FUNCTION _read_bounds(
+        parent regclass,
+        OUT partitions regclass[],
+        OUT lows muid_source[],
+        OUT highs muid_source[]
+    )
+    STABLE
+    LANGUAGE sql
+    AS $$
+        SELECT array_agg(partition ORDER BY low), array_agg(low ORDER BY low), array_agg(high ORDER BY low)
+        FROM muid._partition_ranges(parent)
+        WHERE low IS NOT NULL;
     $$;
 
     CREATE OR REPLACE FUNCTION muid_partitions(parent regclass)
@@ -1710,8 +1726,12 @@ BEGIN
     RETURNS text
     RETURN set_config('lock_timeout', greatest(EXTRACT(EPOCH FROM timeout) * 1000, 1)::int::text, true);
 
-    -- Our waits are too short for PostgreSQL to find a deadlock.  If someone waits
-    -- for what this transaction locked before the call, we could try for ever.
+    -- How long to wait for a lock that is not in our list.
+    CREATE OR REPLACE FUNCTION _unforeseen_wait()
+    RETURNS interval
+    IMMUTABLE
+    RETURN INTERVAL '50 ms';
+
     CREATE OR REPLACE FUNCTION _is_waited_for()
     RETURNS boolean
     LANGUAGE sql
@@ -1727,6 +1747,59 @@ BEGIN
     RETURNS boolean
     STABLE
     RETURN coalesce(current_setting('muid_sql.blocks_writers', true) = 'on', false);
+
+    -- Notes when _must_yield() is to look next whether someone waits for our locks.
+    CREATE OR REPLACE FUNCTION _schedule_look()
+    RETURNS text
+    RETURN set_config(
+        'muid_sql.next_look',
+        EXTRACT(EPOCH FROM clock_timestamp() + INTERVAL '300 ms')::text,
+        true
+    );
+
+    -- For one who has locked writers out: is it time to stop, and let them in?
+    CREATE OR REPLACE FUNCTION _must_yield()
+    RETURNS boolean
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        IF EXTRACT(EPOCH FROM clock_timestamp()) < current_setting('muid_sql.next_look')::numeric THEN
+            RETURN false;
+        ELSEIF muid._is_waited_for() THEN
+            RETURN true;
+        END IF;
+        PERFORM muid._schedule_look();
+        RETURN false;
+    END;
+    $$;
+
+    -- How many more partitions we can lock, with all that belongs to them.  To be on
+    -- the safe side, all locks in the table are put down to those handled so far.
+    CREATE OR REPLACE FUNCTION _room_in_lock_table(handled int)
+    RETURNS int
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        share CONSTANT numeric := 0.75; -- if the table is full, others fail
+        holders CONSTANT bigint := (
+            SELECT sum(current_setting(name)::int)
+            FROM
+                unnest(
+                    ARRAY[
+                        'max_connections',
+                        'autovacuum_max_workers',
+                        'max_worker_processes',
+                        'max_wal_senders',
+                        'max_prepared_transactions'
+                    ]
+                ) AS name
+        );
+        size CONSTANT bigint := current_setting('max_locks_per_transaction')::int * holders;
+        used CONSTANT numeric := (SELECT count(*) FROM pg_locks WHERE NOT fastpath);
+    BEGIN
+        RETURN trunc((size * share - used) / greatest(used / handled, 1));
+    END;
+    $$;
 
     -- Takes the locks and runs a query that changes the partitions; returns its rows.
     --
@@ -1751,7 +1824,6 @@ BEGIN
         shortest_wait CONSTANT interval := '25 ms';
         longest_multiple CONSTANT int := 16;
         hurried_attempts CONSTANT int := 6;
-        unforeseen_wait CONSTANT interval := '50 ms'; -- for each lock that the change takes itself
         -- The pause after an attempt, as a multiple of its wait.
         shortest_pause CONSTANT int := 2;
         longest_pause CONSTANT int := 6;
@@ -1782,6 +1854,9 @@ BEGIN
                     WHERE muid._may_lock(relation);
                 END IF;
 
+                IF NOT muid._is_blocking_writers() THEN
+                    PERFORM muid._schedule_look();
+                END IF;
                 deadline := clock_timestamp() + wait;
                 FOR wanted IN SELECT relation, mode
                 FROM muid._locks_needed(parent, dropped)
@@ -1793,7 +1868,7 @@ BEGIN
                 END LOOP;
                 awaited := NULL;
 
-                PERFORM muid._set_lock_timeout(unforeseen_wait);
+                PERFORM muid._set_lock_timeout(muid._unforeseen_wait());
                 RETURN QUERY EXECUTE change;
                 EXIT;
             EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
@@ -1807,6 +1882,9 @@ BEGIN
                                 shortest_pause + muid._random_slot() % (longest_pause - shortest_pause + 1)
                             )
                         );
+
+                    -- Our waits are too short for PostgreSQL to find a deadlock.  If someone waits
+                    -- for what this transaction locked before the call, we could try for ever.
                     IF muid._is_waited_for() THEN
                         RAISE;
                     END IF;
@@ -1819,40 +1897,11 @@ BEGIN
 
         PERFORM set_config('lock_timeout', callers_setting, true);
         IF
-            EXISTS (SELECT FROM muid._locks_needed(parent, dropped) WHERE mode <> 'SHARE UPDATE EXCLUSIVE')
+            dropped IS NOT NULL
+            OR EXISTS (SELECT FROM muid._locks_needed(parent, NULL) WHERE mode <> 'SHARE UPDATE EXCLUSIVE')
         THEN
             PERFORM set_config('muid_sql.blocks_writers', 'on', true);
         END IF;
-    END;
-    $$;
-
-    -- Runs a statement with the rights of a table's owner, and returns its count of rows.
-    -- An insert evaluates that role's indexes and checks.  SET ROLE would be simpler,
-    -- but is refused if the caller is itself a SECURITY DEFINER function.
-    CREATE OR REPLACE FUNCTION _run_as_owner(relation regclass, statement text)
-    RETURNS bigint
-    LANGUAGE plpgsql
-    AS $$
-    DECLARE
-        owner CONSTANT name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = relation);
-        row_count bigint;
-    BEGIN
-        IF owner = current_user THEN
-            EXECUTE statement;
-            GET DIAGNOSTICS row_count = ROW_COUNT;
-            RETURN row_count;
-        END IF;
-
-        CREATE FUNCTION pg_temp._muid_as_owner(regclass, text)
-        RETURNS bigint
-        SECURITY DEFINER
-        RETURN muid._run_as_owner($1, $2);
-        EXECUTE format('ALTER FUNCTION pg_temp._muid_as_owner(regclass, text) OWNER TO %I', owner);
-        EXECUTE 'SELECT pg_temp._muid_as_owner($1, $2)'
-        INTO row_count
-        USING relation, statement;
-        DROP FUNCTION pg_temp._muid_as_owner(regclass, text);
-        RETURN row_count;
     END;
     $$;
 
@@ -1965,6 +2014,70 @@ BEGIN
     END;
     $$;
 
+    -- For each new range the last plain table before it, or else the first after it.
+    CREATE OR REPLACE FUNCTION _storage_models(partitions regclass[], lows muid_source[], new_lows muid[])
+    RETURNS regclass[]
+    STABLE
+    LANGUAGE sql
+    AS $$
+        WITH
+            plain(tables, starts) AS (
+                SELECT array_agg(partition ORDER BY low), array_agg(low::text ORDER BY low)
+                FROM
+                    unnest(partitions, lows) AS old (partition, low)
+                    JOIN pg_class ON oid = partition
+                WHERE relkind = 'r'
+            )
+        SELECT array_agg(tables[greatest(width_bucket(low::text, starts), 1)] ORDER BY low)
+        FROM
+            plain,
+            unnest(new_lows) AS low;
+    $$;
+
+    -- PostgreSQL refuses storage parameters on a partitioned table, and refuses to change
+    -- those of a partitioned index.  So the partitions are the only place to set them.
+    CREATE OR REPLACE FUNCTION _inherit_storage(model regclass, partition regclass)
+    RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        target record;
+    BEGIN
+        FOR target IN WITH
+            sources(source, relation, prefix) AS (
+                SELECT model::oid, partition, ''
+                UNION ALL
+                SELECT reltoastrelid, partition, 'toast.' FROM pg_class WHERE oid = model
+                UNION ALL
+                SELECT old.indexrelid, new.indexrelid::regclass, ''
+                FROM
+                    pg_index AS old,
+                    pg_index AS new
+                WHERE
+                    old.indrelid = model
+                    AND new.indrelid = partition
+                    AND (SELECT inhparent FROM pg_inherits WHERE inhrelid = old.indexrelid) = (
+                        SELECT inhparent FROM pg_inherits WHERE inhrelid = new.indexrelid
+                    )
+            )
+        SELECT
+            relation,
+            string_agg(
+                format('%s%I = %L', prefix, option_name, option_value),
+                ', '
+                ORDER BY ordinality
+            ) AS parameters
+        FROM
+            sources
+            JOIN pg_class ON oid = source,
+            pg_options_to_table(reloptions) WITH ORDINALITY
+        GROUP BY relation LOOP
+            -- ALTER TABLE takes an index too.
+            EXECUTE format('ALTER TABLE %s SET (%s)', target.relation, target.parameters);
+        END LOOP;
+    END;
+    $$;
+
     -- A free name, with its schema: the start, to the finest unit that it or the step uses.
     CREATE OR REPLACE FUNCTION _partition_name(parent regclass, low muid, step interval)
     RETURNS text
@@ -2010,7 +2123,6 @@ BEGIN
     $$;
 
     -- Creating and then attaching needs a weaker lock on the parent than PARTITION OF.
-    -- Row security is left to the caller, who may have rows to insert first.
     CREATE OR REPLACE FUNCTION _create_partition(parent regclass, low muid, high muid, step interval)
     RETURNS regclass
     LANGUAGE plpgsql
@@ -2054,6 +2166,76 @@ BEGIN
     END;
     $$;
 
+    -- The same, with its row security and the storage parameters of a model, which may be null.
+    CREATE OR REPLACE FUNCTION _create_partition_like(
+        parent regclass,
+        low muid,
+        high muid,
+        step interval,
+        model regclass
+    )
+    RETURNS regclass
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        created CONSTANT regclass := muid._create_partition(parent, low, high, step);
+    BEGIN
+        PERFORM muid._inherit_row_security(parent, created);
+        PERFORM muid._inherit_storage(model, created);
+        RETURN created;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _describe_range(low muid, high muid)
+    RETURNS text
+    STABLE
+    RETURN format('[%s, %s)', muid_time(low), muid_time(high));
+
+    -- The default partition's lowest id in a range, or null.  Rows that the caller cannot see don't count.
+    CREATE OR REPLACE FUNCTION _first_default_row(parent regclass, low muid_source, high muid_source)
+    RETURNS muid
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        id muid.muid;
+    BEGIN
+        IF muid._default_partition(parent) IS NOT NULL THEN
+            EXECUTE
+                format(
+                    'SELECT %I FROM %s WHERE %1$I >= %3$L AND %1$I < %4$L ORDER BY 1 LIMIT 1',
+                    muid._partition_key(parent, true),
+                    muid._default_partition(parent),
+                    low,
+                    high
+                )
+            INTO id;
+        END IF;
+        RETURN id;
+    END;
+    $$;
+
+    -- The starts of those ranges that have rows in the default partition.  The ranges are in order.
+    CREATE OR REPLACE FUNCTION _occupied_ranges(parent regclass, lows muid[], highs muid[])
+    RETURNS muid[]
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        occupied muid.muid[] := '{}';
+        next_id muid.muid;
+    BEGIN
+        FOR turn IN 1..coalesce(cardinality(lows), 0) LOOP
+            IF next_id IS NULL OR next_id < lows[turn] THEN
+                next_id := muid._first_default_row(parent, lows[turn], highs[cardinality(highs)]);
+                EXIT WHEN next_id IS NULL;
+            END IF;
+            IF next_id < highs[turn] THEN
+                occupied := occupied || lows[turn];
+            END IF;
+        END LOOP;
+        RETURN occupied;
+    END;
+    $$;
+
     -- The ranges between these bounds that have no partition yet.  Any other overlap is an error.
     CREATE OR REPLACE FUNCTION _ranges_to_add(parent regclass, bounds muid[])
     RETURNS TABLE (low muid, high muid)
@@ -2079,9 +2261,8 @@ BEGIN
                 RAISE invalid_object_definition
                     USING
                         MESSAGE = format(
-                            'range [%s, %s) would overlap partition "%s"',
-                            muid.muid_time(range.low),
-                            muid.muid_time(range.high),
+                            'range %s would overlap partition "%s"',
+                            muid._describe_range(range.low, range.high),
                             range.partition
                         ),
                         DETAIL = format('That partition covers [%s, %s).', range.since, range.until),
@@ -2096,13 +2277,39 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
+        old CONSTANT record := muid._read_bounds(parent);
+        new record;
+        occupied muid.muid;
         range record;
-        created regclass;
     BEGIN
-        FOR range IN SELECT * FROM muid._ranges_to_add(parent, bounds) LOOP
-            created := muid._create_partition(parent, range.low, range.high, step);
-            PERFORM muid._inherit_row_security(parent, created);
-            RETURN QUERY SELECT created::text, 'created';
+        SELECT array_agg(low ORDER BY low) AS lows, array_agg(high ORDER BY low) AS highs
+        INTO new
+        FROM muid._ranges_to_add(parent, bounds);
+
+        -- ATTACH PARTITION passes over a foreign table, whose rows would then be hidden.
+        IF (SELECT relkind <> 'r' FROM pg_class WHERE oid = muid._default_partition(parent)) THEN
+            occupied := (muid._occupied_ranges(parent, new.lows, new.highs))[1];
+        END IF;
+        IF occupied IS NOT NULL THEN
+            RAISE check_violation
+                USING
+                    MESSAGE = format(
+                        'the default partition of "%s" has rows in range %s',
+                        (SELECT relname FROM pg_class WHERE oid = parent),
+                        muid._describe_range(occupied, new.highs[array_position(new.lows, occupied)])
+                    );
+        END IF;
+
+        FOR range IN SELECT *
+        FROM
+            unnest(new.lows, new.highs, muid._storage_models(old.partitions, old.lows, new.lows)) AS ranges (
+                low,
+                high,
+                model
+            ) LOOP
+            RETURN QUERY SELECT
+                    muid._create_partition_like(parent, range.low, range.high, step, range.model)::text,
+                    'created';
         END LOOP;
     END;
     $$;
@@ -2182,9 +2389,19 @@ BEGIN
     END;
     $$;
 
+    -- Where the first step that has not expired begins; null if nothing expires.
+    CREATE OR REPLACE FUNCTION _first_kept(step interval, cutoff timestamptz)
+    RETURNS muid
+    STABLE
+    RETURN CASE
+        WHEN isfinite(cutoff) THEN muid_min((_step_containing(step, greatest(cutoff, 'epoch'))).since)
+    END;
+
     -- The ranges that are missing up to the horizon, from where those that have begun end.
-    CREATE OR REPLACE FUNCTION _missing_ranges(
+    CREATE OR REPLACE FUNCTION _due_ranges(
         parent regclass,
+        old_lows muid_source[],
+        old_highs muid_source[],
         step interval,
         horizon timestamptz,
         cutoff timestamptz,
@@ -2195,18 +2412,17 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        bound muid.muid_source := (SELECT max(high) FROM muid._partition_ranges(parent) WHERE since <= now());
+        begun CONSTANT int := coalesce(width_bucket(muid.muid_max(now())::text, old_lows::text[]), 0);
+        bound muid.muid_source := old_highs[begun];
         old record;
     BEGIN
         IF bound IS NULL THEN
             bound := muid.muid_min((muid._step_containing(step, now())).since);
-        ELSEIF isfinite(cutoff) AND muid._default_partition(parent) IS NULL THEN
-            bound := greatest(
-                bound,
-                muid.muid_min((muid._step_containing(step, greatest(cutoff, 'epoch'))).since)
-            );
+        ELSEIF muid._default_partition(parent) IS NULL THEN
+            bound := greatest(bound, muid._first_kept(step, cutoff));
         END IF;
-        FOR old IN SELECT low, high FROM muid._partition_ranges(parent) WHERE low IS NOT NULL
+        FOR old IN SELECT low, high
+        FROM unnest(old_lows[begun + 1:], old_highs[begun + 1:]) AS later (low, high)
         UNION
         SELECT '~', '~' ORDER BY 1 LOOP
             WHILE bound < old.low
@@ -2224,122 +2440,156 @@ BEGIN
     END;
     $$;
 
-    -- Only from 18 on can a constraint be NOT ENFORCED.
-    CREATE OR REPLACE FUNCTION _is_enforced(constraint_id oid)
-    RETURNS boolean
-    STABLE
-    LANGUAGE sql
-    AS $$
-        SELECT coalesce((to_jsonb(c) ->> 'conenforced')::boolean, true)
-        FROM pg_constraint c
-        WHERE oid = constraint_id;
-    $$;
-
-    -- Why moving rows out of a default partition could be noticed; null if it cannot.
-    CREATE OR REPLACE FUNCTION _obstacle_to_moving(parent regclass, default_partition regclass)
-    RETURNS text
-    STABLE
-    LANGUAGE sql
-    AS $$
-        SELECT 'It is a foreign or a partitioned table.'
-        FROM pg_class
-        WHERE oid = default_partition AND relkind <> 'r'
-        UNION ALL
-        SELECT format('Foreign key "%s" refers to them.', conname)
-        FROM pg_constraint
-        WHERE confrelid = default_partition AND muid._is_enforced(oid)
-        UNION ALL
-        SELECT
-            format('Constraint "%s" is not validated, but would count as valid for a new partition.', conname)
-        FROM pg_constraint
-        WHERE conrelid = parent AND NOT convalidated AND muid._is_enforced(oid)
-        UNION ALL
-        SELECT format('Trigger "%s" could fire.', tgname)
-        FROM pg_trigger
-        WHERE tgrelid = default_partition AND NOT tgisinternal AND tgtype & 12 <> 0 -- INSERT or DELETE
-        UNION ALL
-        SELECT 'Row-level security may hide some.' WHERE row_security_active(default_partition)
-        UNION ALL
-        SELECT format('Rule "%s" could apply.', rulename) FROM pg_rewrite WHERE ev_class = default_partition
-        UNION ALL
-        SELECT 'It is published, so subscribers would see the rows deleted and inserted.'
-        FROM pg_publication_tables
-        WHERE
-            (schemaname, tablename) IN (
-                SELECT nspname, relname
-                FROM
-                    pg_partition_ancestors(default_partition)
-                    JOIN pg_class c ON c.oid = relid
-                    JOIN pg_namespace n ON n.oid = relnamespace
-            )
-        -- The standard plugin shows only what is published; any other shows every table.
-        UNION ALL
-        SELECT format('Replication slot "%s" would see the rows deleted and inserted.', slot_name)
-        FROM
-            pg_replication_slots,
-            pg_class
-        WHERE
-            database = current_database()
-            AND plugin <> 'pgoutput'
-            AND oid = default_partition
-            AND relpersistence = 'p';
-    $$;
-
-    -- Deletes the default partition's rows from low up to high, and keeps them in the
-    -- temporary table _muid_moving.  Returns the list of its columns; null if there is no such row.
-    CREATE OR REPLACE FUNCTION _take_rows_from_default(parent regclass, low muid, high muid)
+    -- The first range that an earlier call has left out, and that has not expired; or null.
+    -- It lies between partitions that have begun, and has rows in the default partition.
+    CREATE OR REPLACE FUNCTION _range_left_out_before(
+        parent regclass,
+        lows muid_source[],
+        highs muid_source[],
+        step interval,
+        cutoff timestamptz
+    )
     RETURNS text
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        default_partition CONSTANT regclass := muid._default_partition(parent);
-        in_range CONSTANT text := format(
-            '%I >= %L AND %1$I < %3$L',
-            muid._partition_key(parent, true),
-            low,
-            high
-        );
-        has_rows boolean;
-        columns text;
+        present CONSTANT muid.muid := muid.muid_max(now());
+        last_expired CONSTANT muid.muid := muid.muid_min(cutoff);
+        gap record;
+        id muid.muid;
+        its_step record;
     BEGIN
-        IF default_partition IS NULL THEN
-            RETURN NULL;
-        END IF;
-        EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE %s)', default_partition, in_range)
-        INTO has_rows;
-        IF NOT has_rows AND NOT row_security_active(default_partition) THEN
-            RETURN NULL;
-        ELSEIF muid._obstacle_to_moving(parent, default_partition) IS NOT NULL THEN
-            RAISE object_not_in_prerequisite_state
-                USING
-                    MESSAGE = format('cannot move rows out of default partition "%s"', default_partition),
-                    DETAIL = muid._obstacle_to_moving(parent, default_partition),
-                    HINT = 'Take the rows that belong in new partitions out of it yourself.';
-        END IF;
-
-        columns := (
-            SELECT string_agg(quote_ident(attname), ', ')
-            FROM pg_attribute
-            WHERE attrelid = parent AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
-        );
-        EXECUTE
-            format(
-                concat(
-                    'CREATE TEMP TABLE _muid_moving AS ',
-                    'WITH gone AS (DELETE FROM %s WHERE %s RETURNING %s) TABLE gone'
-                ),
-                default_partition,
-                in_range,
-                columns
-            );
-
-        -- For the owner, who inserts them.  No other session can read this table.
-        GRANT SELECT ON pg_temp._muid_moving TO PUBLIC;
-        RETURN columns;
+        FOR gap IN SELECT greatest(low, muid._first_kept(step, cutoff)) AS low, high
+        FROM unnest(highs, lows[2:]) AS gaps (low, high)
+        WHERE low < high AND high <= present AND high > last_expired LOOP
+            id := muid._first_default_row(parent, gap.low, gap.high);
+            IF id IS NOT NULL THEN
+                its_step := muid._step_containing(step, muid.muid_time(id));
+                RETURN muid._describe_range(
+                    greatest(gap.low, muid.muid_min(its_step.since)),
+                    least(gap.high, muid.muid_min(its_step.until))
+                );
+            END IF;
+        END LOOP;
+        RETURN NULL;
     END;
     $$;
 
-    CREATE OR REPLACE FUNCTION _create_due(
+    -- The due ranges that can get a partition, and a description of the first that cannot.
+    --
+    -- SQL cannot move rows out of the default partition safely.  After DELETE and INSERT,
+    -- an older snapshot would not see the new copies, and its plan would skip the old ones.
+    CREATE OR REPLACE FUNCTION _plan_ranges(
+        parent regclass,
+        old_lows muid_source[],
+        old_highs muid_source[],
+        step interval,
+        horizon timestamptz,
+        cutoff timestamptz,
+        OUT lows muid[],
+        OUT highs muid[],
+        OUT left_out text
+    )
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        due CONSTANT record := muid._due_ranges(parent, old_lows, old_highs, step, horizon, cutoff);
+        occupied CONSTANT muid.muid[] := muid._occupied_ranges(parent, due.lows, due.highs);
+    BEGIN
+        SELECT array_agg(low ORDER BY low), array_agg(high ORDER BY low)
+        INTO lows, highs
+        FROM unnest(due.lows, due.highs) AS ranges (low, high)
+        WHERE low NOT IN (SELECT unnest(occupied));
+
+        IF muid._default_partition(parent) IS NOT NULL THEN
+            left_out := muid._range_left_out_before(parent, old_lows, old_highs, step, cutoff);
+        END IF;
+        IF left_out IS NULL AND cardinality(occupied) > 0 THEN
+            left_out := muid._describe_range(occupied[1], due.highs[array_position(due.lows, occupied[1])]);
+        END IF;
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _warn_of_rows_left(parent regclass, left_out text)
+    RETURNS void
+    STRICT
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        RAISE WARNING
+            USING
+                ERRCODE = 'object_not_in_prerequisite_state',
+                MESSAGE = format(
+                    'cannot move rows out of the default partition of "%s"',
+                    (SELECT relname FROM pg_class WHERE oid = parent)
+                ),
+                DETAIL = format(
+                    'In the SQL edition, older snapshots would miss them. The first range that is left out is %s.',
+                    left_out
+                ),
+                HINT = 'The rows stay there. To have partitions before their rows arrive, raise "ahead" or call more often.';
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _warn_of_rest(parent regclass, verb text, rest int, for_waiters boolean)
+    RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        RAISE WARNING
+            USING
+                ERRCODE = 'lock_not_available',
+                MESSAGE = format(
+                    'stopped with %s of the partitions of "%s" still to %s',
+                    rest,
+                    (SELECT relname FROM pg_class WHERE oid = parent),
+                    verb
+                ),
+                DETAIL = CASE
+                    WHEN for_waiters THEN 'Other sessions were waiting for its locks.'
+                    ELSE 'More would have filled the server''s lock table.'
+                END,
+                HINT = 'The next call will go on.';
+    END;
+    $$;
+
+    -- Is there a partition to create?  If not, this warns of any rows that are in the way.
+    --
+    -- Those must not make every call lock the writers out.  The look at them gives its
+    -- lock back, or two calls would wait for each other.
+    CREATE OR REPLACE FUNCTION _can_create(
+        parent regclass,
+        lows muid_source[],
+        highs muid_source[],
+        step interval,
+        horizon timestamptz,
+        cutoff timestamptz
+    )
+    RETURNS boolean
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        plan record;
+    BEGIN
+        PERFORM muid._set_lock_timeout(muid._unforeseen_wait());
+        plan := muid._plan_ranges(parent, lows, highs, step, horizon, cutoff);
+        RAISE SQLSTATE 'MUID0';
+    EXCEPTION
+        WHEN SQLSTATE 'MUID0' THEN
+            IF plan.lows IS NULL THEN
+                PERFORM muid._warn_of_rows_left(parent, plan.left_out);
+            END IF;
+            RETURN plan.lows IS NOT NULL;
+        WHEN lock_not_available OR deadlock_detected THEN
+            RETURN (muid._due_ranges(parent, lows, highs, step, horizon, cutoff)).lows IS NOT NULL;
+    END;
+    $$;
+
+    -- Returns a row for each new partition, and then one of nulls unless some are left for the next call.
+    --
+    -- Beside a default partition all writers wait for us, and no insert fails for want
+    -- of a partition.  So there we stop for them, and begin with the present.
+    CREATE OR REPLACE FUNCTION _create_pending(
         parent regclass,
         step interval,
         horizon timestamptz,
@@ -2349,60 +2599,61 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        key CONSTANT name := muid._partition_key(parent, true);
-        due CONSTANT record := muid._missing_ranges(parent, step, horizon, cutoff);
-        moving_columns text;
+        has_default CONSTANT boolean := muid._default_partition(parent) IS NOT NULL;
+        present CONSTANT muid.muid := muid.muid_max(now());
+        old CONSTANT record := muid._read_bounds(parent);
+        plan CONSTANT record := muid._plan_ranges(parent, old.lows, old.highs, step, horizon, cutoff);
+        left_out text := plan.left_out;
+        pending int := coalesce(cardinality(plan.lows), 0);
+        created regclass[] := '{}';
         range record;
-        created regclass;
-        moved bigint;
     BEGIN
-        IF due.lows IS NULL THEN
-            RETURN;
-        END IF;
-        moving_columns := muid._take_rows_from_default(
-            parent,
-            due.lows[1],
-            due.highs[cardinality(due.highs)]
-        );
-
-        FOR range IN SELECT * FROM unnest(due.lows, due.highs) AS ranges (low, high) LOOP
-            created := muid._create_partition(parent, range.low, range.high, step);
-            RETURN QUERY SELECT created::text, 'created';
-            IF moving_columns IS NOT NULL THEN
-                moved := muid._run_as_owner(
-                    created,
-                    format(
-                        concat(
-                            'INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE ',
-                            'SELECT * FROM pg_temp._muid_moving WHERE %I >= %L AND %3$I < %5$L'
-                        ),
-                        (pg_identify_object('pg_class'::regclass, created, 0)).identity,
-                        moving_columns,
-                        key,
-                        range.low,
-                        range.high
-                    )
+        FOR range IN SELECT *
+        FROM
+            unnest(
+                plan.lows,
+                plan.highs,
+                muid._storage_models(old.partitions, old.lows, plan.lows)
+            ) WITH ORDINALITY AS ranges (low, high, model, place)
+        ORDER BY high <= present, low LOOP
+            EXIT WHEN has_default AND cardinality(created) > 0 AND muid._must_yield();
+            pending := pending - 1;
+            BEGIN
+                created[range.place] := muid._create_partition_like(
+                    parent,
+                    range.low,
+                    range.high,
+                    step,
+                    range.model
                 );
-                RETURN QUERY SELECT created::text, 'filled' WHERE moved > 0;
-            END IF;
-            PERFORM muid._inherit_row_security(parent, created);
+            EXCEPTION WHEN check_violation THEN
+                -- ATTACH PARTITION has found a row that row security or an old snapshot hides from us.
+                IF NOT has_default THEN
+                    RAISE;
+                END IF;
+                left_out := coalesce(left_out, muid._describe_range(range.low, range.high));
+            END;
         END LOOP;
 
-        IF moving_columns IS NOT NULL THEN
-            DROP TABLE pg_temp._muid_moving;
+        PERFORM muid._warn_of_rows_left(parent, left_out);
+        RETURN QUERY SELECT new::text, 'created' FROM unnest(created) AS new WHERE new IS NOT NULL;
+        IF pending > 0 THEN
+            PERFORM muid._warn_of_rest(parent, 'create', pending, for_waiters => true);
+        ELSE
+            RETURN QUERY SELECT NULL, NULL;
         END IF;
     END;
     $$;
 
     -- The partitions that have ended by the cutoff, in order; null if there is none.
-    CREATE OR REPLACE FUNCTION _expired_partitions(parent regclass, cutoff timestamptz)
+    CREATE OR REPLACE FUNCTION _expired_among(partitions regclass[], highs muid_source[], cutoff timestamptz)
     RETURNS regclass[]
     STABLE
     LANGUAGE sql
     AS $$
-        SELECT array_agg(partition ORDER BY low)
-        FROM muid._partition_ranges(parent)
-        WHERE high <= muid.muid_min(cutoff) AND until <= cutoff;
+        SELECT array_agg(partition ORDER BY high)
+        FROM unnest(partitions, highs) AS old (partition, high)
+        WHERE high <= (SELECT muid.muid_min(cutoff)) AND cutoff >= 'epoch';
     $$;
 
     -- DROP alone fails if a foreign key refers to the parent.  DETACH fails only if
@@ -2411,76 +2662,178 @@ BEGIN
     -- It looks for such rows with a query, and would miss those that row security
     -- hides at either end.  So we lift that from the partition, and let the query
     -- fail if a referring table has it.
-    CREATE OR REPLACE FUNCTION _drop_partition(parent regclass, partition regclass)
+    CREATE OR REPLACE FUNCTION _detach_partition(parent regclass, partition regclass)
     RETURNS void
     SET row_security = off
     LANGUAGE plpgsql
     AS $$
-    DECLARE
-        class CONSTANT pg_class := (SELECT c FROM pg_class c WHERE oid = partition);
     BEGIN
-        IF class.relforcerowsecurity THEN
+        IF (SELECT relforcerowsecurity FROM pg_class WHERE oid = partition) THEN
             EXECUTE format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', partition);
         END IF;
         EXECUTE format('ALTER TABLE %s DETACH PARTITION %s', parent, partition);
-        EXECUTE
+    END;
+    $$;
+
+    CREATE OR REPLACE FUNCTION _alter_partition(
+        parent regclass,
+        partition regclass,
+        must_detach boolean,
+        statement text
+    )
+    RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+    BEGIN
+        IF must_detach THEN
+            PERFORM muid._detach_partition(parent, partition);
+        END IF;
+        EXECUTE statement;
+    END;
+    $$;
+
+    -- Is it the parent's partition now, and does it still end there?  A snapshot may be older
+    -- than our locks, and only PostgreSQL's own functions read the catalogs without one.
+    CREATE OR REPLACE FUNCTION _still_ends_at(parent regclass, partition regclass, high muid_source)
+    RETURNS boolean
+    STABLE
+    RETURN parent IN (SELECT relid FROM pg_partition_ancestors(partition))
+    AND pg_get_partition_constraintdef(partition) ~ format('<[)]? %L', high);
+
+    -- How to drop those of these partitions that are still the parent's, and have expired.
+    --
+    -- DETACH reads the bounds of all the partitions, so we do without it if we can.  But it
+    -- is what refuses a partition that someone has begun to detach, to keep it.
+    CREATE OR REPLACE FUNCTION _drops(parent regclass, partitions regclass[], cutoff timestamptz)
+    RETURNS TABLE (partition regclass, must_detach boolean, statement text)
+    STABLE
+    LANGUAGE sql
+    AS $$
+        SELECT
+            partition,
+            inhdetachpending OR partition IN (SELECT confrelid FROM pg_constraint WHERE contype = 'f'),
             format(
                 'DROP %s %s',
-                CASE class.relkind
+                CASE relkind
                     WHEN 'f' THEN 'FOREIGN TABLE'
                     ELSE 'TABLE'
                 END,
                 partition
+            )
+        FROM
+            muid._partition_ranges(parent)
+            JOIN pg_class ON oid = partition
+            JOIN pg_inherits ON inhrelid = partition
+        WHERE
+            partition = ANY (partitions)
+            AND high <= (SELECT muid.muid_min(cutoff))
+            AND (
+                current_setting('transaction_isolation') = 'read committed'
+                OR inhdetachpending
+                OR muid._still_ends_at(parent, partition, high)
             );
-    END;
     $$;
 
-    CREATE OR REPLACE FUNCTION _drop_expired(parent regclass, cutoff timestamptz, only_warn boolean)
+    -- The partitions at any level that lack the row security of their parent, in order.
+    --
+    -- Such a partition shows all its rows to any role that may read it, and default
+    -- privileges often let the very roles do so that the policies are for.
+    CREATE OR REPLACE FUNCTION _open_partitions(parent regclass)
+    RETURNS regclass[]
+    STABLE
+    LANGUAGE sql
+    AS $$
+        WITH RECURSIVE
+            tables(relation, is_open) AS (
+                SELECT oid, false FROM pg_class WHERE oid = parent AND relrowsecurity
+                UNION ALL
+                SELECT oid, NOT relrowsecurity AND relkind <> 'f'
+                FROM
+                    tables
+                    JOIN pg_inherits ON inhparent = relation AND NOT inhdetachpending
+                    JOIN pg_class ON oid = inhrelid
+            )
+        SELECT array_agg(relation::regclass ORDER BY relation)
+        FROM tables
+        WHERE is_open;
+    $$;
+
+    -- Drops or secures partitions, and returns a row for each that it has handled.  That
+    -- is at least one, so that every call gets further.  The action is null if nothing changed.
+    --
+    -- Anything may have happened while we waited for the locks, so this asks again what is needed.
+    CREATE OR REPLACE FUNCTION _run_batch(
+        parent regclass,
+        verb text,
+        partitions regclass[],
+        cutoff timestamptz,
+        only_warn boolean
+    )
     RETURNS TABLE (partition text, action text)
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        expired regclass;
+        work record;
         detail text;
     BEGIN
-        FOREACH expired IN ARRAY coalesce(muid._expired_partitions(parent, cutoff), '{}') LOOP
-            partition := expired::text;
-            action := 'dropped';
-            BEGIN
-                PERFORM muid._drop_partition(parent, expired);
-                RETURN NEXT;
-            EXCEPTION
-                WHEN lock_not_available OR deadlock_detected THEN
-                    RAISE;
-                WHEN OTHERS THEN
-                    IF NOT only_warn THEN
+        FOR work IN WITH
+            needed(relation, must_detach, statement, outcome) AS MATERIALIZED (
+                SELECT *, 'dropped' FROM muid._drops(parent, partitions, cutoff) WHERE verb = 'drop'
+                UNION ALL
+                SELECT
+                    relation,
+                    false,
+                    format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation),
+                    'secured'
+                FROM unnest(muid._open_partitions(parent)) AS relation
+                WHERE verb = 'secure'
+            )
+        SELECT *
+        FROM
+            unnest(partitions) WITH ORDINALITY AS batch (relation, place)
+            LEFT JOIN needed USING (relation)
+        ORDER BY place LOOP
+            EXIT WHEN work.place > 1 AND muid._must_yield();
+            partition := work.relation::text;
+            action := work.outcome;
+            IF action IS NOT NULL AND NOT only_warn THEN
+                PERFORM muid._alter_partition(parent, work.relation, work.must_detach, work.statement);
+            ELSEIF action IS NOT NULL THEN
+                BEGIN
+                    PERFORM muid._alter_partition(parent, work.relation, work.must_detach, work.statement);
+                EXCEPTION
+                    WHEN lock_not_available OR deadlock_detected THEN
                         RAISE;
-                    END IF;
-                    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
-                    RAISE WARNING
-                        USING
-                            ERRCODE = SQLSTATE,
-                            DETAIL = detail,
-                            MESSAGE = format('could not drop partition %s: %s', partition, SQLERRM);
-            END;
+                    WHEN OTHERS THEN
+                        action := NULL;
+                        GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+                        RAISE WARNING
+                            USING
+                                ERRCODE = SQLSTATE,
+                                DETAIL = detail,
+                                MESSAGE = format('could not %s partition %s: %s', verb, partition, SQLERRM);
+                END;
+            END IF;
+            RETURN NEXT;
         END LOOP;
     END;
     $$;
 
     -- Raising an error would undo what made the change a hurried one, so that only warns.
-    CREATE OR REPLACE FUNCTION _make_change(
+    CREATE OR REPLACE FUNCTION _try_change(
         parent regclass,
-        dropped regclass[],
-        has_created boolean,
+        verb text,
+        partitions regclass[],
+        has_changed boolean,
         change text
     )
     RETURNS TABLE (partition text, action text)
     LANGUAGE plpgsql
     AS $$
     DECLARE
-        hurried CONSTANT boolean := has_created OR muid._is_blocking_writers();
+        hurried CONSTANT boolean := has_changed OR muid._is_blocking_writers();
     BEGIN
-        RETURN QUERY SELECT * FROM muid._run_with_locks(parent, dropped, hurried, change);
+        RETURN QUERY SELECT * FROM muid._run_with_locks(parent, partitions, hurried, change);
     EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
         IF NOT hurried THEN
             RAISE;
@@ -2490,14 +2843,77 @@ BEGIN
                 ERRCODE = 'lock_not_available',
                 MESSAGE = format(
                     'could not get the locks to %s partitions of "%s"',
-                    CASE
-                        WHEN dropped IS NULL THEN 'create'
-                        ELSE 'drop'
-                    END,
+                    verb,
                     (SELECT relname FROM pg_class WHERE oid = parent)
                 ),
                 DETAIL = 'Waiting would have held up what this transaction has already changed.',
                 HINT = 'The next call will try again.';
+    END;
+    $$;
+
+    -- Drops or secures these partitions, or as many as one transaction should.  Returns a row
+    -- for each that has changed, and then one of nulls unless some are left for the next call.
+    --
+    -- A function cannot commit, so its locks last as long as the call.  To keep writers from
+    -- waiting long, it can only stop.  An error would undo what the call has done before, and then only warns.
+    CREATE OR REPLACE FUNCTION _work_through(
+        parent regclass,
+        verb text,
+        partitions regclass[],
+        cutoff timestamptz,
+        has_changed boolean
+    )
+    RETURNS TABLE (partition text, action text)
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        -- The first batch shows how many locks a partition takes, and the largest is still locked in a moment.
+        first_batch CONSTANT int := 16;
+        largest_batch CONSTANT int := 256;
+
+        total CONSTANT int := coalesce(cardinality(partitions), 0);
+        handled int := 0;
+        size int := first_batch;
+        batch regclass[];
+        result record;
+    BEGIN
+        WHILE handled < total LOOP
+            batch := partitions[handled + 1:handled + size];
+            FOR result IN SELECT *
+            FROM
+                muid._try_change(
+                    parent,
+                    verb,
+                    batch,
+                    has_changed,
+                    format(
+                        'SELECT * FROM muid._run_batch(%L, %L, %L, %L, %L)',
+                        parent::oid,
+                        verb,
+                        batch::oid[],
+                        cutoff,
+                        has_changed
+                    )
+                ) LOOP
+                handled := handled + 1;
+                RETURN QUERY SELECT result.partition, result.action WHERE result.action IS NOT NULL;
+            END LOOP;
+            IF NOT FOUND THEN
+                RETURN;
+            END IF;
+            EXIT WHEN handled = total;
+
+            IF muid._must_yield() THEN
+                PERFORM muid._warn_of_rest(parent, verb, total - handled, for_waiters => true);
+                RETURN;
+            END IF;
+            size := least(muid._room_in_lock_table(handled), largest_batch);
+            IF size <= 0 THEN
+                PERFORM muid._warn_of_rest(parent, verb, total - handled, for_waiters => false);
+                RETURN;
+            END IF;
+        END LOOP;
+        RETURN QUERY SELECT NULL, NULL;
     END;
     $$;
 
@@ -2543,8 +2959,9 @@ BEGIN
     DECLARE
         horizon timestamptz;
         cutoff timestamptz;
-        has_created boolean := false;
-        expired regclass[];
+        old record;
+        result record;
+        has_changed boolean := false;
     BEGIN
         IF num_nulls(parent, step, ahead, zone) > 0 THEN
             RAISE null_value_not_allowed USING MESSAGE = 'only "keep" may be null';
@@ -2569,48 +2986,66 @@ BEGIN
         horizon := now() + ahead;
         PERFORM muid.muid_at(horizon, 0);
 
-        -- With nothing to do, take no lock.
-        IF (muid._missing_ranges(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
-            RETURN QUERY SELECT *
-                FROM
-                    muid._make_change(
-                        parent,
-                        dropped => NULL,
-                        has_created => false,
-                        change =>
-                            format(
-                                'SELECT * FROM muid._create_due(%L, %L, %L, %L)',
-                                parent,
-                                step,
-                                horizon,
-                                cutoff
-                            )
-                    );
-            has_created := FOUND;
+        -- With nothing to do, take no lock that holds up a reader or a writer.
+        old := muid._read_bounds(parent);
+        IF muid._can_create(parent, old.lows, old.highs, step, horizon, cutoff) THEN
+            FOR result IN SELECT *
+            FROM
+                muid._try_change(
+                    parent,
+                    'create',
+                    partitions => NULL,
+                    has_changed => false,
+                    change =>
+                        format(
+                            'SELECT * FROM muid._create_pending(%L, %L, %L, %L)',
+                            parent,
+                            step,
+                            horizon,
+                            cutoff
+                        )
+                ) LOOP
+                EXIT WHEN result.action IS NULL;
+                has_changed := true;
+                RETURN QUERY SELECT result.partition, result.action;
+            END LOOP;
 
-            -- The last partition is where the next call will start from.
-            IF (muid._missing_ranges(parent, step, horizon, cutoff)).lows IS NOT NULL THEN
+            -- The last partition is where the next call will start from, so it must stay.
+            IF NOT FOUND OR result.action IS NOT NULL THEN
                 RETURN;
+            END IF;
+            IF has_changed AND keep IS NOT NULL THEN
+                old := muid._read_bounds(parent);
             END IF;
         END IF;
 
-        expired := muid._expired_partitions(parent, cutoff);
-        IF expired IS NOT NULL THEN
-            RETURN QUERY SELECT *
-                FROM
-                    muid._make_change(
-                        parent,
-                        expired,
-                        has_created,
-                        change =>
-                            format(
-                                'SELECT * FROM muid._drop_expired(%L, %L, %L)',
-                                parent,
-                                cutoff,
-                                has_created
-                            )
-                    );
+        FOR result IN SELECT *
+        FROM
+            muid._work_through(
+                parent,
+                'drop',
+                muid._expired_among(old.partitions, old.highs, cutoff),
+                cutoff,
+                has_changed
+            ) LOOP
+            EXIT WHEN result.action IS NULL;
+            has_changed := true;
+            RETURN QUERY SELECT result.partition, result.action;
+        END LOOP;
+        IF NOT FOUND OR result.action IS NOT NULL THEN
+            RETURN;
         END IF;
+
+        RETURN QUERY SELECT *
+            FROM
+                muid._work_through(
+                    parent,
+                    'secure',
+                    muid._open_partitions(parent),
+                    cutoff,
+                    has_changed
+                ) AS change
+            WHERE change.action IS NOT NULL;
     END;
     $$;
 

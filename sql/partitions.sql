@@ -70,6 +70,21 @@ FROM unnest(ARRAY[$$'2026-02-01', '2026-03-01', '0'$$,
      error_of(format($$SELECT muid_add_partitions('ends', %s)$$, arguments));
 SELECT count(*) FROM muid_partitions('ends');
 
+-- Storage parameters come from the last plain table before, or else from the first after.
+CREATE TABLE tuned (id muid PRIMARY KEY, body text) PARTITION BY RANGE (id);
+CREATE INDEX ON tuned (body) WITH (fillfactor = 60);
+SELECT count(*) FROM muid_add_partitions('tuned', '2026-02-01', '2026-04-01', '1 month');
+ALTER TABLE tuned_2026_02 SET (fillfactor = 50);
+ALTER TABLE tuned_2026_03 SET (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.01, toast.autovacuum_enabled = off);
+ALTER INDEX tuned_2026_03_pkey SET (fillfactor = 100);
+CREATE INDEX own ON tuned_2026_03 (body) WITH (fillfactor = 10);
+CREATE TABLE divided PARTITION OF tuned FOR VALUES FROM (muid_min('2026-04-01')) TO (muid_min('2026-05-01')) PARTITION BY HASH (id);
+CREATE TABLE tuned_later PARTITION OF tuned FOR VALUES FROM (muid_min('2026-07-01')) TO (muid_min('2026-08-01'));
+SELECT count(*) FROM muid_add_partitions('tuned', '2026-01-01', '2026-09-01', '1 month');
+SELECT c.relname, c.reloptions, toast.reloptions AS toast
+FROM pg_class c LEFT JOIN pg_class toast ON toast.oid = c.reltoastrelid
+WHERE c.relname ~ '^tuned_2026_0[1568]' ORDER BY 1;
+
 -- The caller's rights, odd and long names, and no search_path.
 CREATE ROLE regress_muid_owner;
 CREATE SCHEMA "Odd ""schema""" AUTHORIZATION regress_muid_owner;

@@ -112,12 +112,12 @@ for my $case (
 # A row that commits while the call waits is newer than the call's snapshot.
 new_log("$default DROP TABLE refs");
 $holder->query_safe(q{BEGIN; INSERT INTO log VALUES (gen_muid_at(now() + '2 days'))});
-my $level = $edition eq 'sql' ? 'READ COMMITTED' : 'REPEATABLE READ';
-my $call = start_call("BEGIN ISOLATION LEVEL $level; $create; COMMIT");
+my $call = start_call("SET client_min_messages = error; BEGIN ISOLATION LEVEL REPEATABLE READ; $create; COMMIT");
 $holder->query_safe('COMMIT; BEGIN');
 ok($call->finish, 'a call waits for a writer');
-is($holder->query_safe(q{SELECT count(*) FROM log WHERE tableoid <> 'rest'::regclass}), 1, 'and moves its row');
-is(call($create), "\n", 'with nothing to do, it waits for nobody');
+is($holder->query_safe(q{SELECT count(*), count(*) FILTER (WHERE tableoid = 'rest'::regclass) FROM log}),
+	$edition eq 'sql' ? '1|1' : '1|0', 'and moves its row, or in the SQL edition leaves it');
+like(call($create), $edition eq 'sql' ? qr/\A\n[^\n]*WARNING:  55000/ : qr/\A\n\z/, 'with nothing that it can do, it waits for nobody');
 $holder->query_safe('COMMIT');
 
 # The first call's locks stay until the commit.

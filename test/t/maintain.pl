@@ -104,14 +104,20 @@ my @watchers = (
 	'CREATE RULE stay AS ON DELETE TO rest DO INSTEAD NOTHING;',
 	'ALTER TABLE rest ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;');
 
-# The SQL edition cannot get past those, and refuses instead.
-my $past_watchers = $edition eq 'extension';
+# The SQL edition moves no rows.
+my $moves = $edition eq 'extension';
 my $digest = q{SELECT count(*), md5(string_agg(id || line, '' ORDER BY id)) FROM log};
 my $filled = 'created log_2026_01, filled log_2026_01, created log_2026_02, filled log_2026_02, created log_2026_03';
-new_log($guarded . 'CREATE TRIGGER above BEFORE INSERT OR DELETE ON log EXECUTE FUNCTION fail();' . ($past_watchers ? "@watchers" : q()));
-my $before = sql($node, $digest);
-is(maintain('2026-01-10 00:00', q('1 month', '2 months')), $filled, 'rows are moved');
-as_owner($watchers[0]) if !$past_watchers;
+my $before = new_log("$guarded $digest");
+if ($moves)
+{
+	as_owner("CREATE TRIGGER above BEFORE INSERT OR DELETE ON log EXECUTE FUNCTION fail(); @watchers");
+	is(maintain('2026-01-10 00:00', q('1 month', '2 months')), $filled, 'rows are moved');
+}
+else
+{
+	new_log("SET timezone = UTC; SELECT muid_add_partitions('log', '2026-01-01', '2026-04-01', '1 month'); RESET timezone; $guarded $watchers[0]");
+}
 is(sql($node, "VACUUM rest; $digest"), $before, 'whole');
 is(sql($node, q{SET enable_seqscan = off; SELECT string_agg(log.tableoid::regclass::text, ' ' ORDER BY id) FROM refs JOIN log USING (id)}),
 	'rest log_2026_01 log_2026_01 log_2026_02 rest', 'to their partitions and indexes, and still referred to');
@@ -138,32 +144,83 @@ is(bounds(), '01-01 00:00, 02-01 00:00, gap, 03-01 00:00, 04-01 00:00, 05-01 00:
 sql($node, 'DELETE FROM refs; DROP VIEW march');
 is(sql($node, $drop), "(log_2026_01,dropped)\n(log_2026_03,dropped)", 'until nothing holds them');
 
-set_clock($node, '2026-01-10 00:00:00');
-if ($node->pg_version->major >= 18)
+# What the owner's call prints, and then its messages.
+sub with_messages
 {
-	new_log("$with_default ALTER TABLE log ADD CHECK (line < '') NOT ENFORCED; CREATE TABLE refs (id muid REFERENCES rest NOT ENFORCED)");
-	is(maintain('2026-01-10 00:00', q('1 month', '2 months')), $filled, 'constraints that are not enforced stop no move');
+	my ($time, $arguments) = @_;
+	set_clock($node, "$time:00");
+	my (undef, $output, $messages) = $node->psql('postgres', <<~"SQL");
+		\\set VERBOSITY verbose
+		SET ROLE owner;
+		SELECT string_agg(action || ' ' || partition, ', ') FROM muid_maintain_partitions('log', $arguments)
+		SQL
+	return "$output\n$messages";
 }
 
-new_log($with_default);
-sql($node, q{SELECT pg_create_logical_replication_slot('decoder', 'test_decoding')});
-like(sql_error($node, q{SET ROLE owner; SELECT muid_maintain_partitions('log', '1 month', '1 month')}),
-	qr/55000: cannot move .*slot "decoder"/s, 'logical decoding would see a move');
-sql($node, q{SELECT pg_drop_replication_slot('decoder'), pg_create_logical_replication_slot('subscriber', 'pgoutput')});
-is(maintain('2026-01-10 00:00', q('1 month', '2 months')), $filled, 'but not if it shows only what is published');
-
-for my $case (
-	(map { [ "$with_default $_", qr/55000: cannot move/ ] } $past_watchers ? () : @watchers),
-	[ "$with_default CREATE TABLE refs (id muid REFERENCES rest)", qr/55000: cannot move .*refs_id_fkey/s ],
-	[ "$with_default ALTER TABLE log ADD CONSTRAINT short CHECK (line < '') NOT VALID", qr/55000: cannot move .*"short"/s ],
-	[ "CREATE TABLE rest PARTITION OF log DEFAULT PARTITION BY LIST (id); CREATE TABLE leaf PARTITION OF rest DEFAULT; $rows",
-		qr/55000: cannot move .*partitioned/s ],
-	[ "$with_default RESET ROLE; CREATE PUBLICATION changes FOR TABLE log", qr/55000: cannot move .*published/s ])
+sub left_out
 {
-	my ($setup, $error) = @{$case};
+	my ($month, $cause) = @_;
+	$cause = qr/older snapshots would miss them/ if !$moves;
+	return qr/\n[^\n]*WARNING:  55000: cannot move rows [^\n]*"log"\nDETAIL: [^\n]*$cause[^\n]* left out is \[$month-01 00:00:00/;
+}
+
+my @january = ('2026-01-10 00:00', q('1 month', '2 months'));
+my $slot = q{SELECT pg_create_logical_replication_slot('decoder', 'test_decoding')};
+my $drop_slot = q{SELECT pg_drop_replication_slot('decoder')};
+for my $case (
+	[ $with_default, qr/slot "decoder"/, $slot, $drop_slot ],
+	[ "$with_default CREATE TABLE refs (id muid REFERENCES rest)", qr/refs_id_fkey/ ],
+	[ "$with_default ALTER TABLE log ADD CONSTRAINT short CHECK (line < '') NOT VALID", qr/"short"/ ],
+	[ "CREATE TABLE rest PARTITION OF log DEFAULT PARTITION BY LIST (id); CREATE TABLE leaf PARTITION OF rest DEFAULT; $rows", qr/partitioned/ ],
+	[ $with_default, qr/published/, 'CREATE PUBLICATION changes FOR TABLE log' ],
+	[   "$with_default ALTER TABLE log ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
+		  . 'ALTER TABLE rest ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY',
+		qr/slot "decoder"/, $slot, $drop_slot
+	])
+{
+	my ($setup, $cause, $start, $end) = @{$case};
+	my $warning = left_out('2026-01', $cause);
 	new_log($setup);
-	like(sql_error($node, q{SET ROLE owner; SELECT muid_maintain_partitions('log', '1 month', '1 month')}), $error, "refuses with $error");
-	is(sql($node, $digest) . bounds(), $before, 'and changes nothing');
+	sql($node, $start) if $start;
+	like(with_messages(@january), qr/\Acreated log_2026_03$warning/, "$cause: ranges with rows are left out, and the others are created");
+	like(with_messages(@january), qr/\A$warning/, 'the next call says so again');
+	is(sql($node, "$digest WHERE tableoid::regclass::text IN ('rest', 'leaf')"), $before, 'and the rows stay');
+	sql($node, $end) if $end;
+}
+
+# February is left out, and time passes it.
+new_log(q{CREATE TABLE rest PARTITION OF log DEFAULT; INSERT INTO log VALUES (muid_min('2026-02-01 UTC')), (muid_max('2026-02-28 23:59:59.999999 UTC'))});
+sql($node, $slot);
+my $february = left_out('2026-02', qr/slot "decoder"/);
+like(with_messages(@january), qr/\Acreated log_2026_01, created log_2026_03$february/, 'rows at the very ends of a range keep out only that one');
+like(with_messages('2026-04-10 00:00', q('1 month', '0')), qr/\Acreated log_2026_04$february/, 'a range that has passed is still reported');
+is(with_messages('2026-04-10 00:00', q('1 month', '0', '1 month')), "dropped log_2026_01\n", 'until it has expired');
+is(sql($node, 'SELECT count(*) FROM rest'), 2, 'which does not drop its rows');
+
+new_log(<<~'SQL');
+	SET timezone = UTC;
+	CREATE TABLE rest PARTITION OF log DEFAULT;
+	SELECT muid_add_partitions('log', '2025-10-01', '2025-12-01', '1 month');
+	INSERT INTO log VALUES (muid_min('2026-02-10'));
+	SQL
+like(with_messages('2026-03-10 00:00', q('1 month', '0', '4 months')),
+	qr/\Acreated log_2025_12, created log_2026_01, created log_2026_03, dropped log_2025_10$february/, 'a range that is left out stops no drop');
+sql($node, "$drop_slot, pg_create_logical_replication_slot('subscriber', 'pgoutput')");
+like(with_messages('2026-03-10 00:00', q('1 month', '0')), $moves ? qr/\Acreated log_2026_02, filled log_2026_02\n\z/ : qr/\A$february/,
+	'the extension fills it later, beside a slot that shows only what is published');
+
+if ($moves)
+{
+	# The rows of January break an index that only new partitions get.
+	new_log("$with_default CREATE INDEX ON ONLY log ((1 / (id >= muid_min('2026-02-01 UTC'))::int))");
+	my $failed = left_out('2026-01', qr/Moving them failed: division by zero/);
+	like(with_messages(@january), qr/\Acreated log_2026_02, filled log_2026_02, created log_2026_03$failed/, 'a move that fails leaves out only its range');
+	is(sql($node, $digest), $before, 'and loses no row');
+}
+if ($moves && $node->pg_version->major >= 18)
+{
+	new_log("$with_default ALTER TABLE log ADD CHECK (line < '') NOT ENFORCED; CREATE TABLE refs (id muid REFERENCES rest NOT ENFORCED)");
+	is(maintain(@january), $filled, 'constraints that are not enforced stop no move');
 }
 
 new_log();

@@ -1,6 +1,6 @@
 #!/usr/bin/perl
-# What statements see whose snapshot is older than a move out of the default
-# partition.  Only the extension promises this.
+# What statements see whose snapshot is older than upkeep that finds rows in the
+# default partition.  The extension moves them, and the SQL edition leaves them.
 use strict;
 use warnings;
 
@@ -8,19 +8,21 @@ use IPC::Run;
 use MuidTest;
 use Test::More;
 
-my $node = start_muid('main', 'autovacuum = off');
+my $node = new_node('main', 'autovacuum = off', 'client_min_messages = error');
+$node->start;
+add_edition($node, $edition);
+my $moved = $edition eq 'extension' ? 1 : 0;
 my $recent = q{id >= muid_min(date_trunc('year', now()))};
 my %conditions = (
 	pruned => "$recent AND id < muid_min(now() + '1 hour')",
 	by_time => q{muid_time(id) BETWEEN date_trunc('year', now()) AND now() + '1 hour'},
 	whole => 'true');
-my $move = q{SELECT count(*) FROM muid_maintain_partitions('log', '1 year', '1 day') WHERE action = 'filled'};
+my $move = q{SELECT count(*) FROM muid_maintain_partitions('log', '1 year', '1 year') WHERE action = 'filled'};
 
 sub new_log
 {
 	my ($condition) = @_;
 	return sql($node, <<~"SQL");
-		SET client_min_messages = warning;
 		DROP TABLE IF EXISTS log CASCADE;
 		CREATE TABLE log (id muid PRIMARY KEY DEFAULT gen_muid(), n int) PARTITION BY RANGE (id);
 		CREATE TABLE rest PARTITION OF log DEFAULT;
@@ -54,7 +56,7 @@ sub behind_move
 		push @sessions, IPC::Run::start(\@psql, '>', \$printed{$name}, '2>&1');
 	}
 	wait_for_locks(scalar @sessions, 'advisory');
-	is($mover->query_safe("BEGIN; $move; SELECT pg_advisory_unlock(1)"), "1\nt", 'the rows are moved');
+	is($mover->query_safe("BEGIN; $move; SELECT pg_advisory_unlock(1)"), "$moved\nt", 'upkeep has run');
 	wait_for_locks(scalar @sessions, 'relation');
 	$mover->query_safe('COMMIT');
 	$_->finish for @sessions;
@@ -78,20 +80,21 @@ for my $name (sort keys %conditions)
 }
 
 new_log('true');
+my $changed = $moved ? "ERROR:  40001\n" : "0\n" x 100;
 is_deeply(
 	behind_move(
 		update => [ "COPY (UPDATE log SET n = 0 WHERE $recent RETURNING n) TO STDOUT" ],
-		lock => [ "COPY (SELECT n FROM log WHERE $recent FOR UPDATE) TO STDOUT" ]),
-	{ update => "ERROR:  40001\n", lock => "ERROR:  40001\n" },
-	'changing or locking the old copies fails, so that it can be tried again');
+		lock => [ "COPY (SELECT n * 0 FROM log WHERE $recent FOR UPDATE) TO STDOUT" ]),
+	{ update => $changed, lock => $changed },
+	'changing or locking reaches every row, or fails so that it can be tried again');
 
 new_log($conditions{pruned});
-is(sql($node, q{SELECT DISTINCT stable_count() FROM muid_maintain_partitions('log', '1 year', '1 day')}), 100, 'the statement that moves the rows sees them too');
+is(sql($node, q{SELECT DISTINCT stable_count() FROM muid_maintain_partitions('log', '1 year', '1 year')}), 100, 'the statement that moves the rows sees them too');
 
 new_log('true');
 my $exporter = $node->background_psql('postgres');
 my $snapshot = $exporter->query_safe('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT pg_export_snapshot()');
-is(sql($node, <<~"SQL"), "1\n100\n100", 'and an older snapshot that is imported, with a cached plan');
+is(sql($node, <<~"SQL"), "$moved\n100\n100", 'and an older snapshot that is imported, with a cached plan');
 	$move;
 	PREPARE counting AS SELECT count(*) FROM log WHERE $conditions{pruned};
 	EXECUTE counting;
@@ -101,20 +104,24 @@ is(sql($node, <<~"SQL"), "1\n100\n100", 'and an older snapshot that is imported,
 $exporter->quit;
 
 # A plan is pruned again once no snapshot can be older than the move.
-new_log('true');
-my $elder = $node->background_psql('postgres');
-my $id = sql($node, 'SELECT min(id) FROM log');
-my $explain = 'EXPLAIN EXECUTE one';
-$elder->query_safe('BEGIN; SELECT pg_current_xact_id()');
-$mover->query_safe("PREPARE one AS SELECT n FROM log WHERE id = '$id'; $move");
-like($mover->query_safe($explain), qr/on rest/, 'beside an older transaction, the default partition is read');
-$elder->query_safe('COMMIT');
-unlike($mover->query_safe($explain), qr/on rest/, 'and afterwards it is not');
+if ($moved)
+{
+	new_log('true');
+	my $elder = $node->background_psql('postgres');
+	my $id = sql($node, 'SELECT min(id) FROM log');
+	my $explain = 'EXPLAIN EXECUTE one';
+	$elder->query_safe('BEGIN; SELECT pg_current_xact_id()');
+	$mover->query_safe("PREPARE one AS SELECT n FROM log WHERE id = '$id'; $move");
+	like($mover->query_safe($explain), qr/on rest/, 'beside an older transaction, the default partition is read');
+	$elder->query_safe('COMMIT');
+	unlike($mover->query_safe($explain), qr/on rest/, 'and afterwards it is not');
 
-$elder->query_safe('BEGIN; SELECT pg_current_xact_id()');
-new_log('true');
-sql($node, "TRUNCATE log; $move");
-unlike(sql($node, "EXPLAIN SELECT n FROM log WHERE id = '$id'"), qr/on rest/, 'nor if there was nothing to move');
-$_->quit for $elder, $mover;
+	$elder->query_safe('BEGIN; SELECT pg_current_xact_id()');
+	new_log('true');
+	sql($node, "TRUNCATE log; $move");
+	unlike(sql($node, "EXPLAIN SELECT n FROM log WHERE id = '$id'"), qr/on rest/, 'nor if there was nothing to move');
+	$elder->quit;
+}
+$mover->quit;
 
 done_testing();

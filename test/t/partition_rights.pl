@@ -71,10 +71,13 @@ new_log(<<~'SQL', 'id muid DEFAULT gen_muid(), n int CHECK (spy(n) > 0), twice i
 	CREATE INDEX ON log (spy(n));
 	INSERT INTO log (n) VALUES (4);
 	SQL
-my (undef, undef, $notices) = $node->psql('postgres', $calls{maintain}, on_error_die => 1);
-my %users = map { $_ => 1 } $notices =~ /runs as (\w+)/g;
-is_deeply([ keys %users ], ['owner'], "the owner's expressions run as the owner, and not as the caller");
-is(sql($node, 'SELECT twice FROM ' . partition()), 8, 'and the row is moved');
+if ($edition eq 'extension')
+{
+	my (undef, undef, $notices) = $node->psql('postgres', $calls{maintain}, on_error_die => 1);
+	my %users = map { $_ => 1 } $notices =~ /runs as (\w+)/g;
+	is_deeply([ keys %users ], ['owner'], "the owner's expressions run as the owner, and not as the caller");
+	is(sql($node, 'SELECT twice FROM ' . partition()), 8, 'and the row is moved');
+}
 
 new_log(<<~'SQL');
 	RESET ROLE;
@@ -152,5 +155,38 @@ for my $case ([ 'log', qr/23503/ ], [ 'refs', qr/42501: .*row-level security.*"r
 	is(sql($node, q{SELECT relforcerowsecurity FROM pg_class WHERE relname = 'log_2020_01'}), $table eq 'log' ? 't' : 'f', 'forced row security is passed on');
 	like(sql_error($node, $drop), $error, "forced on $table, it hides no referring row from a drop");
 }
+
+# The parent gets row security after it has partitions.
+new_log(<<~"SQL");
+	$calls{maintain};
+	CREATE TABLE rest PARTITION OF log DEFAULT PARTITION BY LIST (id);
+	RESET ROLE;
+	CREATE TABLE leaf PARTITION OF rest DEFAULT;
+	INSERT INTO log VALUES (gen_muid(), 1), (gen_muid(), 2), (muid_min('1990-01-01'), 2);
+	GRANT SELECT ON log, log_2000_01, rest TO reader;
+	SQL
+my $upkeep = q{SELECT string_agg(action || ' ' || partition, ', ') FROM muid_maintain_partitions('log', '100 years', '0')};
+my $seen = 'SET ROLE reader; SELECT ' . join ', ', map { "(SELECT count(*) FROM $_)" } qw(log log_2000_01 rest leaf);
+is(sql($node, "$upkeep; $seen"), "\n3|2|1|1", 'without row security, partitions stay open');
+sql($node, 'ALTER TABLE log ENABLE ROW LEVEL SECURITY; CREATE POLICY few ON log USING (n < 2)');
+like(sql_error($node, "SET ROLE owner; $upkeep"), qr/42501: must be owner of table leaf/, 'with it, a call that cannot close one fails');
+is(sql($node, $upkeep), 'secured log_2000_01, secured rest, secured leaf', 'and one that can closes them at every level');
+is(sql($node, "$upkeep; $seen"), "\n1|0|0|0", 'once, and no one reads past the policies');
+
+# The manual's way to archive.
+my $archive = doc_sql('docs/partitions.md', 'Archiving instead of dropping');
+new_log(<<~'SQL');
+	CREATE TABLE refs (id muid REFERENCES log);
+	ALTER TABLE log ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+	ALTER TABLE refs ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+	SELECT muid_add_partitions('log', '2020-01-01', '2021-01-01', '1 year');
+	RESET ROLE;
+	INSERT INTO log VALUES (muid_min('2020-06-01'), 1);
+	INSERT INTO refs SELECT id FROM log;
+	SQL
+like(sql_error($node, "SET ROLE owner; $archive"), qr/42501: .*row-level security.*"refs"/, 'archiving overlooks no hidden referring row');
+sql($node, 'ALTER TABLE refs DISABLE ROW LEVEL SECURITY');
+like(sql_error($node, "SET ROLE owner; $archive"), qr/23503/, 'nor a hidden row that is referred to');
+is(sql($node, "TRUNCATE refs; SET ROLE owner; $archive; SELECT count(*) FROM archive.log_2020_01"), "log_2020_01\n1", 'and the archive shows its owner its rows');
 
 done_testing();

@@ -4,8 +4,10 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_class.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 #include "utils/tuplestore.h"
 
@@ -55,15 +57,6 @@ plan_ranges(TimestampTz since, TimestampTz until, Interval *step)
 	return ranges;
 }
 
-static char *
-describe_range(const Range *range)
-{
-	/* timestamptz_to_str has a single buffer. */
-	char *since = pstrdup(timestamptz_to_str(range->since.time));
-
-	return psprintf("[%s, %s)", since, timestamptz_to_str(range->until.time));
-}
-
 /* The planned ranges that have no partition yet.  Both lists are in order. */
 static List *
 missing_ranges(const Parent *parent, List *planned)
@@ -91,12 +84,35 @@ missing_ranges(const Parent *parent, List *planned)
 			ereport(ERROR,
 					(errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
 					 errmsg("range %s would overlap partition \"%s\"",
-							describe_range(range), old->name),
-					 errdetail("That partition covers %s.", describe_range(old)),
+							muid_describe_range(range), old->name),
+					 errdetail("That partition covers %s.",
+							   muid_describe_range(old)),
 					 errhint(
 						 "Start at one of its bounds, with the step and time zone that made it.")));
 	}
 	return missing;
+}
+
+/* ATTACH PARTITION passes over a foreign table, whose rows would then be hidden. */
+static void
+check_no_default_rows(const Parent *parent, List *ranges)
+{
+	ListCell *cell;
+
+	if (!OidIsValid(parent->default_partition) ||
+		get_rel_relkind(parent->default_partition) == RELKIND_RELATION)
+		return;
+	muid_mark_default_rows(parent, ranges);
+	foreach(cell, ranges)
+	{
+		const Range *range = lfirst(cell);
+
+		if (range->has_rows)
+			ereport(ERROR,
+					(errcode(ERRCODE_CHECK_VIOLATION),
+					 errmsg("the default partition of \"%s\" has rows in range %s",
+							parent->name, muid_describe_range(range))));
+	}
 }
 
 static void
@@ -105,10 +121,12 @@ create_missing(void *argument)
 	Addition *addition = argument;
 	Parent parent =
 		muid_read_parent_for_creating(addition->relid, addition->function);
+	List *missing = missing_ranges(&parent, addition->planned);
 	ListCell *cell;
 
+	check_no_default_rows(&parent, missing);
 	addition->created = NIL;
-	foreach(cell, missing_ranges(&parent, addition->planned))
+	foreach(cell, missing)
 	{
 		Oid partition =
 			muid_create_partition(&parent, lfirst(cell), addition->step);

@@ -26,3 +26,11 @@ muid_qualified_name(Oid relid)
 										  get_rel_namespace(relid)),
 									  get_rel_name(relid));
 }
+
+/* With its schema only if the search path would not find it. */
+char *
+muid_visible_name(Oid relid)
+{
+	return DatumGetCString(
+		DirectFunctionCall1(regclassout, ObjectIdGetDatum(relid)));
+}

@@ -50,6 +50,15 @@ muid_append_range(List *ranges, Bound since, Bound until)
 	return lappend(ranges, range);
 }
 
+char *
+muid_describe_range(const Range *range)
+{
+	/* timestamptz_to_str has a single buffer. */
+	char *since = pstrdup(timestamptz_to_str(range->since.time));
+
+	return psprintf("[%s, %s)", since, timestamptz_to_str(range->until.time));
+}
+
 /* The local time, down to the finest unit that it or the step uses. */
 static char *
 time_label(TimestampTz time, const Interval *step)
@@ -158,5 +167,6 @@ muid_create_partition(const Parent *parent, const Range *range,
 	muid_inherit_row_security(parent, parent_rel, partition);
 	muid_inherit_replica_identity(parent_rel, partition);
 	table_close(parent_rel, NoLock);
+	muid_inherit_storage(parent, range, partition);
 	return partition;
 }

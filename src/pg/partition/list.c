@@ -9,6 +9,7 @@
 
 #include "access/genam.h"
 #include "access/table.h"
+#include "catalog/partition.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_partitioned_table.h"
@@ -103,6 +104,18 @@ read_bounds(Relation classes, Oid partition, Snapshot snapshot, char **name)
 	return spec;
 }
 
+static Range *
+make_range(Oid partition, char *name, const PartitionBoundSpec *spec)
+{
+	Range *range = palloc(sizeof(Range));
+
+	*range = (Range){.since = stored_bound(spec->lowerdatums),
+					 .until = stored_bound(spec->upperdatums),
+					 .partition = partition,
+					 .name = name};
+	return range;
+}
+
 static int
 compare_ranges(const ListCell *a, const ListCell *b)
 {
@@ -128,19 +141,12 @@ read_partitions(Parent *parent)
 		char *name;
 		PartitionBoundSpec *spec =
 			read_bounds(classes, partition, snapshot, &name);
-		Range *range;
 
 		if (spec->is_default)
-		{
 			parent->default_partition = partition;
-			continue;
-		}
-		range = palloc0(sizeof(Range));
-		range->since = stored_bound(spec->lowerdatums);
-		range->until = stored_bound(spec->upperdatums);
-		range->partition = partition;
-		range->name = name;
-		parent->ranges = lappend(parent->ranges, range);
+		else
+			parent->ranges =
+				lappend(parent->ranges, make_range(partition, name, spec));
 	}
 	list_sort(parent->ranges, compare_ranges);
 
@@ -165,8 +171,7 @@ muid_read_parent(Oid relid, Oid function)
 	if (parent.name == NULL || schema == NULL)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
 						errmsg("relation with OID %u does not exist", relid)));
-	parent.muid_namespace = get_func_namespace(function);
-	parent.key = find_key(relid, muid_type_in(parent.muid_namespace));
+	parent.key = find_key(relid, muid_type_in(get_func_namespace(function)));
 	if (parent.key == InvalidAttrNumber)
 		ereport(ERROR,
 				(errcode(ERRCODE_WRONG_OBJECT_TYPE),
@@ -175,6 +180,43 @@ muid_read_parent(Oid relid, Oid function)
 	parent.qualified_name = quote_qualified_identifier(schema, parent.name);
 	read_partitions(&parent);
 	return parent;
+}
+
+/* NULL if the partition is no longer one of this table's ranges.  The caller has locked both. */
+Range *
+muid_read_range(Oid relid, Oid partition)
+{
+	Relation classes;
+	PartitionBoundSpec *spec;
+	char *name;
+
+	if (!get_rel_relispartition(partition) ||
+		get_partition_parent(partition, true) != relid)
+		return NULL;
+	classes = table_open(RelationRelationId, AccessShareLock);
+	spec = read_bounds(classes, partition, NULL, &name);
+	table_close(classes, AccessShareLock);
+	return spec->is_default ? NULL : make_range(partition, name, spec);
+}
+
+/*
+ * A table and its partitions at every level.  Without locks,
+ * find_all_inheritors() would fail on one that is dropped meanwhile.
+ */
+List *
+muid_descendants(Oid relid)
+{
+	List *tables = list_make1_oid(relid);
+
+	for (int next = 0; next < list_length(tables); next++)
+	{
+		Oid table = list_nth_oid(tables, next);
+
+		if (get_rel_relkind(table) == RELKIND_PARTITIONED_TABLE)
+			tables =
+				list_concat(tables, find_inheritance_children(table, NoLock));
+	}
+	return tables;
 }
 
 Datum

@@ -14,9 +14,9 @@
 
 #include "access/genam.h"
 #include "access/table.h"
+#include "access/twophase.h"
 #include "access/xact.h"
 #include "catalog/pg_constraint.h"
-#include "catalog/pg_inherits.h"
 #include "common/pg_prng.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
@@ -36,6 +36,12 @@
 #define LONGEST_WAIT 400
 #define HURRIED_ATTEMPTS 6
 #define UNFORESEEN_WAIT 50 /* for each lock that is not in our list */
+
+/* Once we have the locks, how often we look whether someone waits for them. */
+#define YIELD_INTERVAL 300
+
+/* The part of the server's lock table that we may fill.  If it is full, others fail. */
+#define LOCK_TABLE_SHARE 0.75
 
 /* The pause after an attempt, as a multiple of its wait. */
 #define SHORTEST_PAUSE 2
@@ -61,6 +67,9 @@ typedef struct Attempt
 
 /* The last transaction in which a change has locked writers out. */
 static FullTransactionId blocking_transaction;
+
+/* When muid_must_yield() looks next. */
+static TimestampTz next_look;
 
 static List *
 add_lock(List *locks, Oid relid, LOCKMODE mode)
@@ -119,9 +128,7 @@ parent_and_default(const Parent *parent)
 {
 	if (!OidIsValid(parent->default_partition))
 		return list_make1_oid(parent->relid);
-	return lcons_oid(parent->relid,
-					 find_all_inheritors(parent->default_partition, NoLock,
-										 NULL));
+	return lcons_oid(parent->relid, muid_descendants(parent->default_partition));
 }
 
 /*
@@ -147,21 +154,16 @@ muid_locks_for_creating(const Parent *parent)
 					 ShareRowExclusiveLock);
 }
 
-/* Foreign keys lose triggers, which takes the strongest lock. */
+/* Foreign keys lose triggers, which takes the strongest lock.  These do for securing too. */
 List *
-muid_locks_for_dropping(const Parent *parent, List *ranges)
+muid_locks_for_dropping(const Parent *parent, List *partitions)
 {
 	List *dropped = NIL;
 	List *tables;
 	ListCell *cell;
 
-	foreach(cell, ranges)
-	{
-		const Range *range = lfirst(cell);
-
-		dropped = list_concat(dropped, find_all_inheritors(range->partition,
-														   NoLock, NULL));
-	}
+	foreach(cell, partitions)
+		dropped = list_concat(dropped, muid_descendants(lfirst_oid(cell)));
 	tables = list_concat(parent_and_default(parent), dropped);
 	tables =
 		list_concat(tables, linked_tables(lappend_oid(dropped, parent->relid)));
@@ -228,6 +230,13 @@ set_lock_timeout(long milliseconds)
 					  GUC_ACTION_SAVE, true, 0, false);
 }
 
+/* Lasts until the caller leaves its subtransaction or its level of settings. */
+void
+muid_wait_briefly(void)
+{
+	set_lock_timeout(UNFORESEEN_WAIT);
+}
+
 /*
  * Waits go 25, 50, 25, 100, 25, 50, 25, 200 and so on.  A long one outlasts longer
  * transactions.  But if a writer holds one of the locks and waits for us on
@@ -274,30 +283,67 @@ run_attempt(void *argument)
 
 	if (!attempt->hurried)
 		wait_for_maintenance(attempt->locks);
+	if (!muid_is_blocking_writers())
+		next_look =
+			TimestampTzPlusMilliseconds(GetCurrentTimestamp(), YIELD_INTERVAL);
 	take_locks(attempt);
-	set_lock_timeout(UNFORESEEN_WAIT);
+	muid_wait_briefly();
 	attempt->action(attempt->argument);
 	AtEOXact_GUC(true, nest_level);
 }
 
-/*
- * Our waits are too short for PostgreSQL to find a deadlock.  If someone waits
- * for what this transaction locked before the call, we could try for ever.
- */
+static int64
+count_locks(const char *condition)
+{
+	char *query =
+		psprintf("SELECT pg_catalog.count(*) FROM pg_catalog.pg_locks WHERE %s",
+				 condition);
+	bool isnull;
+	int64 count;
+
+	SPI_connect();
+	if (SPI_execute(query, false, 0) != SPI_OK_SELECT)
+		elog(ERROR, "could not execute \"%s\"", query);
+	count = DatumGetInt64(SPI_getbinval(SPI_tuptable->vals[0],
+										SPI_tuptable->tupdesc, 1, &isnull));
+	SPI_finish();
+	return count;
+}
+
 static bool
 is_waited_for(void)
 {
-	const char *query =
-		"SELECT FROM pg_catalog.pg_locks WHERE NOT granted"
-		" AND pg_catalog.pg_backend_pid() OPERATOR(pg_catalog.=) ANY (pg_catalog.pg_blocking_pids(pid))";
-	bool found;
+	return count_locks(
+			   "NOT granted AND pg_catalog.pg_backend_pid()"
+			   " OPERATOR(pg_catalog.=) ANY (pg_catalog.pg_blocking_pids(pid))") >
+		   0;
+}
 
-	SPI_connect();
-	if (SPI_execute(query, false, 1) != SPI_OK_SELECT)
-		elog(ERROR, "could not execute \"%s\"", query);
-	found = SPI_processed > 0;
-	SPI_finish();
-	return found;
+/* For one who has locked writers out: is it time to stop, and let them in? */
+bool
+muid_must_yield(void)
+{
+	if (GetCurrentTimestamp() < next_look)
+		return false;
+	if (is_waited_for())
+		return true;
+	next_look =
+		TimestampTzPlusMilliseconds(GetCurrentTimestamp(), YIELD_INTERVAL);
+	return false;
+}
+
+/*
+ * How many more partitions we can lock, with all that belongs to them.  To be
+ * on the safe side, all locks in the table are put down to those handled so far.
+ */
+int
+muid_room_in_lock_table(int handled)
+{
+	double size =
+		(double) max_locks_per_xact * (MaxBackends + max_prepared_xacts);
+	double used = (double) count_locks("NOT fastpath");
+
+	return (int) ((size * LOCK_TABLE_SHARE - used) / Max(used / handled, 1));
 }
 
 /* Lets the writers through.  Returns whether another attempt is to follow. */
@@ -314,6 +360,11 @@ pause_before_retry(const Attempt *attempt, TimestampTz start)
 		return false;
 	DirectFunctionCall1(pg_sleep, Float8GetDatum((double) pause /
 												 MILLISECONDS_PER_SECOND));
+
+	/*
+	 * Our waits are too short for PostgreSQL to find a deadlock.  If someone waits
+	 * for what this transaction locked before the call, we could try for ever.
+	 */
 	return !is_waited_for();
 }
 

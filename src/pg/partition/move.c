@@ -26,128 +26,94 @@
 #include "pg/partition/moved.h"
 #include "pg/partition/partition.h"
 
-static void
-refuse(Relation source, const char *reason)
-{
-	ereport(ERROR,
-			(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			 errmsg("cannot move rows out of default partition \"%s\"",
-					RelationGetRelationName(source)),
-			 errdetail_internal("%s", reason),
-			 errhint(
-				 "Take the rows that belong in new partitions out of it yourself.")));
-}
-
 /* The standard plugin shows only what is published; any other shows every table. */
-static void
-check_not_decoded(Relation source)
+static const char *
+obstacle_in_slots(void)
 {
 	const char *query =
 		"SELECT slot_name FROM pg_catalog.pg_replication_slots"
 		" WHERE database OPERATOR(pg_catalog.=) pg_catalog.current_database()"
 		" AND plugin OPERATOR(pg_catalog.<>) 'pgoutput'";
+	NameData slot;
+	bool found;
 
-	if (!RelationIsPermanent(source))
-		return;
 	SPI_connect();
 	if (SPI_execute(query, false, 1) != SPI_OK_SELECT)
 		elog(ERROR, "could not execute \"%s\"", query);
-	if (SPI_processed > 0)
-		refuse(source,
-			   psprintf("Replication slot \"%s\" would see the rows deleted and inserted.",
-						SPI_getvalue(SPI_tuptable->vals[0],
-									 SPI_tuptable->tupdesc, 1)));
+	found = SPI_processed > 0;
+	if (found)
+		namestrcpy(&slot, SPI_getvalue(SPI_tuptable->vals[0],
+									   SPI_tuptable->tupdesc, 1));
 	SPI_finish();
+	if (!found)
+		return NULL;
+	return psprintf("Replication slot \"%s\" would see the rows deleted and inserted.",
+					NameStr(slot));
 }
 
-static void
-check_movable(const Parent *parent, Relation source)
+static const char *
+obstacle_in_constraints(const Parent *parent)
 {
 	Relation constraints = table_open(ConstraintRelationId, AccessShareLock);
 	SysScanDesc scan =
 		systable_beginscan(constraints, InvalidOid, false, NULL, 0, NULL);
-	PublicationDesc publication;
+	const char *obstacle = NULL;
 	HeapTuple tuple;
 
-	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	while (obstacle == NULL && HeapTupleIsValid(tuple = systable_getnext(scan)))
 	{
 		Form_pg_constraint constraint = (Form_pg_constraint) GETSTRUCT(tuple);
 
 		if (!muid_is_enforced(constraint))
 			continue;
-		if (constraint->confrelid == RelationGetRelid(source) &&
+		if (constraint->confrelid == parent->default_partition &&
 			!OidIsValid(constraint->conparentid))
-			refuse(source,
-				   psprintf("Foreign key \"%s\" refers to the partition itself, and would lose them.",
-							NameStr(constraint->conname)));
-		if (constraint->conrelid == parent->relid && !constraint->convalidated)
-			refuse(source,
-				   psprintf("Constraint \"%s\" is not validated, but would count as valid for a new partition.",
-							NameStr(constraint->conname)));
+			obstacle =
+				psprintf("Foreign key \"%s\" refers to the partition itself, and would lose them.",
+						 NameStr(constraint->conname));
+		else if (constraint->conrelid == parent->relid &&
+				 !constraint->convalidated)
+			obstacle =
+				psprintf("Constraint \"%s\" is not validated, but would count as valid for a new partition.",
+						 NameStr(constraint->conname));
 	}
 	systable_endscan(scan);
 	table_close(constraints, AccessShareLock);
-
-	RelationBuildPublicationDesc(source, &publication);
-	if (publication.pubactions.pubinsert || publication.pubactions.pubdelete)
-		refuse(source,
-			   "It is published, so subscribers would see the rows deleted and inserted.");
-	check_not_decoded(source);
+	return obstacle;
 }
 
-/* The ranges are in order. */
-static Range *
-range_of(List *ranges, TupleTableSlot *row, AttrNumber key)
+/* Why moving rows out of the default partition would do harm, or NULL. */
+const char *
+muid_obstacle_to_moving(const Parent *parent)
+{
+	const char *obstacle;
+	Relation source;
+	PublicationDesc publication;
+	bool is_logged;
+
+	if (get_rel_relkind(parent->default_partition) != RELKIND_RELATION)
+		return "It is a foreign or a partitioned table.";
+	obstacle = obstacle_in_constraints(parent);
+	if (obstacle != NULL)
+		return obstacle;
+
+	source = table_open(parent->default_partition, AccessShareLock);
+	RelationBuildPublicationDesc(source, &publication);
+	is_logged = RelationIsPermanent(source);
+	table_close(source, NoLock);
+	if (publication.pubactions.pubinsert || publication.pubactions.pubdelete)
+		return "It is published, so subscribers would see the rows deleted and inserted.";
+	return is_logged ? obstacle_in_slots() : NULL;
+}
+
+static bool
+is_in_range(TupleTableSlot *row, AttrNumber key, const Range *range)
 {
 	bool isnull;
 	Datum id = slot_getattr(row, key, &isnull);
-	int low = 0;
-	int high = isnull ? 0 : list_length(ranges);
 
-	while (low < high)
-	{
-		int middle = (low + high) / 2;
-		Range *range = list_nth(ranges, middle);
-
-		if (muid_compare(DatumGetMuidP(id), &range->since.id) < 0)
-			high = middle;
-		else if (muid_compare(DatumGetMuidP(id), &range->until.id) >= 0)
-			low = middle + 1;
-		else
-			return range;
-	}
-	return NULL;
-}
-
-static AttrNumber
-key_of(const Parent *parent)
-{
-	return get_attnum(parent->default_partition,
-					  get_attname(parent->relid, parent->key, false));
-}
-
-/* For a default partition that has no storage of its own. */
-static void
-check_nothing_to_move(const Parent *parent, Relation source, List *ranges)
-{
-	const char *key =
-		quote_identifier(get_attname(parent->relid, parent->key, false));
-	const char *schema =
-		quote_identifier(get_namespace_name(parent->muid_namespace));
-	char *query =
-		psprintf("SELECT FROM %s WHERE %s::%s.muid OPERATOR(%s.>=) '%s' AND %s::%s.muid OPERATOR(%s.<) '%s' LIMIT 1",
-				 muid_qualified_name(parent->default_partition), key, schema,
-				 schema,
-				 muid_to_cstring(&((Range *) linitial(ranges))->since.id), key,
-				 schema, schema,
-				 muid_to_cstring(&((Range *) llast(ranges))->until.id));
-
-	SPI_connect();
-	if (SPI_execute(query, false, 0) != SPI_OK_SELECT)
-		elog(ERROR, "could not execute \"%s\"", query);
-	if (SPI_processed > 0)
-		refuse(source, "It is a foreign or a partitioned table.");
-	SPI_finish();
+	return !isnull && muid_compare(DatumGetMuidP(id), &range->since.id) >= 0 &&
+		   muid_compare(DatumGetMuidP(id), &range->until.id) < 0;
 }
 
 /*
@@ -165,131 +131,77 @@ delete_as_moved(Relation source, TupleTableSlot *row, Snapshot snapshot)
 }
 
 /*
- * Deletes and returns the rows that belong in the ranges; NULL if there are
- * none.  The caller has locked the parent.
+ * Deletes and returns the rows that belong in the range.  The caller has
+ * locked the parent, and has found no obstacle.
  */
 Tuplestorestate *
-muid_take_rows(const Parent *parent, List *ranges)
+muid_take_rows(const Parent *parent, const Range *range)
 {
-	Tuplestorestate *rows = NULL;
-	Relation source;
+	Relation source = table_open(parent->default_partition, AccessExclusiveLock);
+	AttrNumber key = get_attnum(parent->default_partition,
+								get_attname(parent->relid, parent->key, false));
+	Tuplestorestate *rows = tuplestore_begin_heap(false, false, work_mem);
+	Snapshot snapshot;
+	TableScanDesc scan;
+	TupleTableSlot *row;
 
-	if (!OidIsValid(parent->default_partition) || ranges == NIL)
-		return NULL;
-	source = table_open(parent->default_partition, AccessExclusiveLock);
-	if (source->rd_rel->relkind != RELKIND_RELATION)
-		check_nothing_to_move(parent, source, ranges);
-	else
+	/* A deferred trigger would not find its row. */
+	CheckTableNotInUse(source, "move rows out of");
+
+	/* The transaction's snapshot may be older than the lock. */
+	snapshot = RegisterSnapshot(GetLatestSnapshot());
+	scan = muid_begin_scan(source, snapshot);
+	row = table_slot_create(source, NULL);
+	while (table_scan_getnextslot(scan, ForwardScanDirection, row))
 	{
-		/* The transaction's snapshot may be older than the lock. */
-		Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
-		TableScanDesc scan = muid_begin_scan(source, snapshot);
-		TupleTableSlot *row = table_slot_create(source, NULL);
-		AttrNumber key = key_of(parent);
-
-		while (table_scan_getnextslot(scan, ForwardScanDirection, row))
-		{
-			CHECK_FOR_INTERRUPTS();
-			if (range_of(ranges, row, key) == NULL)
-				continue;
-			if (rows == NULL)
-			{
-				check_movable(parent, source);
-				rows = tuplestore_begin_heap(false, false, work_mem);
-			}
-			tuplestore_puttupleslot(rows, row);
-			delete_as_moved(source, row, snapshot);
-		}
-		ExecDropSingleTupleTableSlot(row);
-		table_endscan(scan);
-		UnregisterSnapshot(snapshot);
+		CHECK_FOR_INTERRUPTS();
+		if (!is_in_range(row, key, range))
+			continue;
+		tuplestore_puttupleslot(rows, row);
+		delete_as_moved(source, row, snapshot);
 	}
+	ExecDropSingleTupleTableSlot(row);
+	table_endscan(scan);
+	UnregisterSnapshot(snapshot);
 
-	if (rows != NULL)
-	{
-		/* A deferred trigger would not find its row. */
-		CheckTableNotInUse(source, "move rows out of");
-		muid_note_move(parent->default_partition);
-	}
+	muid_note_move(parent->default_partition);
 	table_close(source, NoLock);
 	CommandCounterIncrement();
 	return rows;
 }
 
-/* A new partition, while it is being filled. */
-typedef struct Target
-{
-	Range *range;
-	Relation rel;
-	TupleTableSlot *row;
-	TupleConversionMap *map; /* NULL if the columns are laid out alike */
-} Target;
-
-static void
-close_target(Target *target)
-{
-	if (target->range == NULL)
-		return;
-	if (target->map != NULL)
-		free_conversion_map(target->map);
-	ExecDropSingleTupleTableSlot(target->row);
-	table_close(target->rel, NoLock);
-}
-
-static bool
-has_indexes(Oid relid)
-{
-	Relation rel = table_open(relid, NoLock);
-	bool found = RelationGetIndexList(rel) != NIL;
-
-	table_close(rel, NoLock);
-	return found;
-}
-
-/* Puts those rows into the ranges' partitions, which must be new. */
+/* Puts those rows into their partition, which must be new. */
 void
-muid_put_rows(const Parent *parent, List *ranges, Tuplestorestate *rows)
+muid_put_rows(const Parent *parent, Oid partition, Tuplestorestate *rows)
 {
 	Relation source = table_open(parent->default_partition, NoLock);
-	TupleTableSlot *row =
+	Relation target = table_open(partition, AccessExclusiveLock);
+	TupleTableSlot *old_row =
 		MakeSingleTupleTableSlot(RelationGetDescr(source), &TTSOpsMinimalTuple);
-	AttrNumber key = key_of(parent);
-	Target target = {0};
-	ListCell *cell;
+	TupleTableSlot *new_row = table_slot_create(target, NULL);
+	bool has_indexes = RelationGetIndexList(target) != NIL;
 
-	while (tuplestore_gettupleslot(rows, true, false, row))
+	/* NULL if the columns are laid out alike. */
+	TupleConversionMap *map = convert_tuples_by_name(RelationGetDescr(source),
+													 RelationGetDescr(target));
+
+	while (tuplestore_gettupleslot(rows, true, false, old_row))
 	{
-		Range *range = range_of(ranges, row, key);
-
 		CHECK_FOR_INTERRUPTS();
-		if (range != target.range)
-		{
-			close_target(&target);
-			target.range = range;
-			target.rel = table_open(range->partition, AccessExclusiveLock);
-			target.row = table_slot_create(target.rel, NULL);
-			target.map = convert_tuples_by_name(RelationGetDescr(source),
-												RelationGetDescr(target.rel));
-			range->has_moved_rows = true;
-		}
-		simple_table_tuple_insert(target.rel,
-								  target.map != NULL
-									  ? execute_attr_map_slot(target.map->attrMap,
-															  row, target.row)
-									  : ExecCopySlot(target.row, row));
+		if (map != NULL)
+			execute_attr_map_slot(map->attrMap, old_row, new_row);
+		else
+			ExecCopySlot(new_row, old_row);
+		simple_table_tuple_insert(target, new_row);
 	}
-	close_target(&target);
-	ExecDropSingleTupleTableSlot(row);
+	ExecDropSingleTupleTableSlot(new_row);
+	ExecDropSingleTupleTableSlot(old_row);
 	tuplestore_end(rows);
+	table_close(target, NoLock);
 	table_close(source, NoLock);
 
 	/* The rows have no index entries yet.  REINDEX acts as the table's owner. */
-	foreach(cell, ranges)
-	{
-		const Range *range = lfirst(cell);
-
-		if (range->has_moved_rows && has_indexes(range->partition))
-			muid_run_command(psprintf("REINDEX TABLE %s",
-									  muid_qualified_name(range->partition)));
-	}
+	if (has_indexes)
+		muid_run_command(
+			psprintf("REINDEX TABLE %s", muid_qualified_name(partition)));
 }

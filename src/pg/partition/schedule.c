@@ -106,25 +106,56 @@ muid_due_ranges(const Parent *parent, const Schedule *schedule)
 	return ranges;
 }
 
-static bool
-has_expired(const Range *range, const Schedule *schedule)
+/* What lies between the partitions that have begun, from the first step that is kept. */
+List *
+muid_past_gaps(const Parent *parent, const Schedule *schedule)
+{
+	List *gaps = NIL;
+
+	for (int next = 1; next < list_length(parent->ranges); next++)
+	{
+		Bound since = ((Range *) list_nth(parent->ranges, next - 1))->until;
+		Bound until = ((Range *) list_nth(parent->ranges, next))->since;
+
+		if (until.time > schedule->now)
+			break;
+		if (until.time <= schedule->cutoff || muid_equal(&since.id, &until.id))
+			continue;
+		if (since.time < schedule->cutoff)
+		{
+			TimestampTz first_kept =
+				muid_step_start(&schedule->step, schedule->cutoff);
+
+			if (first_kept > since.time)
+				since = muid_bound_at(first_kept);
+		}
+		gaps = muid_append_range(gaps, since, until);
+	}
+	return gaps;
+}
+
+/* The part of a gap that lies in the same step as an id. */
+Range *
+muid_step_in_gap(const Range *gap, const Schedule *schedule, const Muid *id)
+{
+	TimestampTz time = muid_ns_to_time(muid_timestamp(id));
+	TimestampTz start = muid_step_start(&schedule->step, time);
+	TimestampTz end = muid_step_end(&schedule->step, time);
+	Range *range = palloc(sizeof(Range));
+
+	*range = *gap;
+	if (start > gap->since.time)
+		range->since = muid_bound_at(start);
+	if (end <= gap->until.time)
+		range->until = muid_bound_at(end);
+	return range;
+}
+
+bool
+muid_has_expired(const Range *range, const Schedule *schedule)
 {
 	/* A bound inside a microsecond leaves ids of that time below it. */
 	return range->until.time < schedule->cutoff ||
 		   (range->until.time == schedule->cutoff &&
 			muid_slot(muid_unpack(&range->until.id), MUID_NS_PER_US) == 0);
-}
-
-List *
-muid_expired_ranges(const Parent *parent, const Schedule *schedule)
-{
-	List *expired = NIL;
-	ListCell *cell;
-
-	foreach(cell, parent->ranges)
-	{
-		if (has_expired(lfirst(cell), schedule))
-			expired = lappend(expired, lfirst(cell));
-	}
-	return expired;
 }
