@@ -9,6 +9,7 @@ import clients
 import libraries
 import migrate
 import migrate_cost
+import partitions
 import planning
 import portable
 import public
@@ -43,6 +44,7 @@ def main() -> None:
         "hooks": lambda: planning.hooks(db, rounds * 40),
         "inserts": lambda: clients.inserts(db, rounds),
         "sql": lambda: portable.inserts(db, rows // 20, rounds),
+        "partitions": lambda: partitions.drops(db, rows // 100, rounds),
         "migrate": lambda: migrate.live(db, rows),
         "migrate-cost": lambda: migrate_cost.cost(db, rows // 4, rounds),
         "libraries": lambda: libraries.speed(rounds),

@@ -2585,7 +2585,7 @@ BEGIN
     END;
     $$;
 
-    -- Returns a row for each new partition, and then one of nulls unless some are left for the next call.
+    -- Returns a row for each new partition, and then one that says "finished" unless some are left.
     --
     -- Beside a default partition all writers wait for us, and no insert fails for want
     -- of a partition.  So there we stop for them, and begin with the present.
@@ -2640,7 +2640,7 @@ BEGIN
         IF pending > 0 THEN
             PERFORM muid._warn_of_rest(parent, 'create', pending, for_waiters => true);
         ELSE
-            RETURN QUERY SELECT NULL, NULL;
+            RETURN QUERY SELECT NULL, 'finished';
         END IF;
     END;
     $$;
@@ -2758,8 +2758,8 @@ BEGIN
         WHERE is_open;
     $$;
 
-    -- Drops or secures partitions, and returns a row for each that it has handled.  That
-    -- is at least one, so that every call gets further.  The action is null if nothing changed.
+    -- Drops or secures partitions, and returns a row for each that it has handled.  That is at
+    -- least one, so that every call gets further.  The action is the verb, or null if nothing changed.
     --
     -- Anything may have happened while we waited for the locks, so this asks again what is needed.
     CREATE OR REPLACE FUNCTION _run_batch(
@@ -2777,14 +2777,13 @@ BEGIN
         detail text;
     BEGIN
         FOR work IN WITH
-            needed(relation, must_detach, statement, outcome) AS MATERIALIZED (
-                SELECT *, 'dropped' FROM muid._drops(parent, partitions, cutoff) WHERE verb = 'drop'
+            needed(relation, must_detach, statement) AS MATERIALIZED (
+                SELECT * FROM muid._drops(parent, partitions, cutoff) WHERE verb = 'drop'
                 UNION ALL
                 SELECT
                     relation,
                     false,
-                    format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation),
-                    'secured'
+                    format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation)
                 FROM unnest(muid._open_partitions(parent)) AS relation
                 WHERE verb = 'secure'
             )
@@ -2795,7 +2794,9 @@ BEGIN
         ORDER BY place LOOP
             EXIT WHEN work.place > 1 AND muid._must_yield();
             partition := work.relation::text;
-            action := work.outcome;
+            action := CASE
+                WHEN work.statement IS NOT NULL THEN verb
+            END;
             IF action IS NOT NULL AND NOT only_warn THEN
                 PERFORM muid._alter_partition(parent, work.relation, work.must_detach, work.statement);
             ELSEIF action IS NOT NULL THEN
@@ -2851,19 +2852,20 @@ BEGIN
     END;
     $$;
 
-    -- Drops or secures these partitions, or as many as one transaction should.  Returns a row
-    -- for each that has changed, and then one of nulls unless some are left for the next call.
+    -- Drops or secures these partitions, or as many as one transaction should.  An error
+    -- would undo what the call has changed before, and then only warns.
     --
     -- A function cannot commit, so its locks last as long as the call.  To keep writers from
-    -- waiting long, it can only stop.  An error would undo what the call has done before, and then only warns.
+    -- waiting long, it can only stop, and leave the rest to the next.
     CREATE OR REPLACE FUNCTION _work_through(
         parent regclass,
         verb text,
         partitions regclass[],
         cutoff timestamptz,
-        has_changed boolean
+        has_changed boolean,
+        OUT changed text[],
+        OUT has_finished boolean
     )
-    RETURNS TABLE (partition text, action text)
     LANGUAGE plpgsql
     AS $$
     DECLARE
@@ -2875,32 +2877,28 @@ BEGIN
         handled int := 0;
         size int := first_batch;
         batch regclass[];
+        change text;
         result record;
     BEGIN
+        has_finished := false;
         WHILE handled < total LOOP
             batch := partitions[handled + 1:handled + size];
-            FOR result IN SELECT *
-            FROM
-                muid._try_change(
-                    parent,
-                    verb,
-                    batch,
-                    has_changed,
-                    format(
-                        'SELECT * FROM muid._run_batch(%L, %L, %L, %L, %L)',
-                        parent::oid,
-                        verb,
-                        batch::oid[],
-                        cutoff,
-                        has_changed
-                    )
-                ) LOOP
-                handled := handled + 1;
-                RETURN QUERY SELECT result.partition, result.action WHERE result.action IS NOT NULL;
-            END LOOP;
-            IF NOT FOUND THEN
+            change := format(
+                'SELECT * FROM muid._run_batch(%L, %L, %L, %L, %L)',
+                parent::oid,
+                verb,
+                batch::oid[],
+                cutoff,
+                has_changed
+            );
+            SELECT count(*) AS handled, array_agg(partition) FILTER (WHERE action = verb) AS changed
+            INTO result
+            FROM muid._try_change(parent, verb, batch, has_changed, change);
+            IF result.handled = 0 THEN
                 RETURN;
             END IF;
+            handled := handled + result.handled;
+            changed := changed || result.changed;
             EXIT WHEN handled = total;
 
             IF muid._must_yield() THEN
@@ -2913,7 +2911,7 @@ BEGIN
                 RETURN;
             END IF;
         END LOOP;
-        RETURN QUERY SELECT NULL, NULL;
+        has_finished := true;
     END;
     $$;
 
@@ -2960,8 +2958,12 @@ BEGIN
         horizon timestamptz;
         cutoff timestamptz;
         old record;
-        result record;
-        has_changed boolean := false;
+        creation text;
+        created text[];
+        has_finished boolean;
+        expired regclass[];
+        dropping record;
+        securing record;
     BEGIN
         IF num_nulls(parent, step, ahead, zone) > 0 THEN
             RAISE null_value_not_allowed USING MESSAGE = 'only "keep" may be null';
@@ -2989,63 +2991,50 @@ BEGIN
         -- With nothing to do, take no lock that holds up a reader or a writer.
         old := muid._read_bounds(parent);
         IF muid._can_create(parent, old.lows, old.highs, step, horizon, cutoff) THEN
-            FOR result IN SELECT *
+            creation := format(
+                'SELECT * FROM muid._create_pending(%L, %L, %L, %L)',
+                parent,
+                step,
+                horizon,
+                cutoff
+            );
+            SELECT
+                array_agg(result.partition) FILTER (WHERE result.action = 'created'),
+                bool_or(result.action = 'finished')
+            INTO created, has_finished
             FROM
                 muid._try_change(
                     parent,
                     'create',
                     partitions => NULL,
                     has_changed => false,
-                    change =>
-                        format(
-                            'SELECT * FROM muid._create_pending(%L, %L, %L, %L)',
-                            parent,
-                            step,
-                            horizon,
-                            cutoff
-                        )
-                ) LOOP
-                EXIT WHEN result.action IS NULL;
-                has_changed := true;
-                RETURN QUERY SELECT result.partition, result.action;
-            END LOOP;
+                    change => creation
+                ) AS result;
+            RETURN QUERY SELECT unnest(created), 'created';
 
             -- The last partition is where the next call will start from, so it must stay.
-            IF NOT FOUND OR result.action IS NOT NULL THEN
+            IF has_finished IS NOT TRUE THEN
                 RETURN;
             END IF;
-            IF has_changed AND keep IS NOT NULL THEN
+            IF created IS NOT NULL AND keep IS NOT NULL THEN
                 old := muid._read_bounds(parent);
             END IF;
         END IF;
 
-        FOR result IN SELECT *
-        FROM
-            muid._work_through(
-                parent,
-                'drop',
-                muid._expired_among(old.partitions, old.highs, cutoff),
-                cutoff,
-                has_changed
-            ) LOOP
-            EXIT WHEN result.action IS NULL;
-            has_changed := true;
-            RETURN QUERY SELECT result.partition, result.action;
-        END LOOP;
-        IF NOT FOUND OR result.action IS NOT NULL THEN
-            RETURN;
-        END IF;
+        expired := muid._expired_among(old.partitions, old.highs, cutoff);
+        dropping := muid._work_through(parent, 'drop', expired, cutoff, has_changed => created IS NOT NULL);
+        RETURN QUERY SELECT unnest(dropping.changed), 'dropped';
 
-        RETURN QUERY SELECT *
-            FROM
-                muid._work_through(
-                    parent,
-                    'secure',
-                    muid._open_partitions(parent),
-                    cutoff,
-                    has_changed
-                ) AS change
-            WHERE change.action IS NOT NULL;
+        IF dropping.has_finished THEN
+            securing := muid._work_through(
+                parent,
+                'secure',
+                muid._open_partitions(parent),
+                cutoff,
+                has_changed => num_nonnulls(created, dropping.changed) > 0
+            );
+            RETURN QUERY SELECT unnest(securing.changed), 'secured';
+        END IF;
     END;
     $$;
 

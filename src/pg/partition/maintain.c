@@ -3,8 +3,8 @@
  *	  The one call that keeps a table's partitions up with the time.
  *
  * It creates, then drops, and then secures.  Without a new partition inserts
- *will fail, whereas an old one only takes space.  So once the call has created
- * one, nothing that goes wrong with a drop is more than a warning.
+ * will fail, whereas an old one only takes space.  So once the call has
+ * created one, nothing that goes wrong later is more than a warning.
  */
 #include "postgres.h"
 
