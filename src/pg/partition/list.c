@@ -16,6 +16,7 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
@@ -71,48 +72,83 @@ stored_bound(List *datums)
 	return bound;
 }
 
-static SysScanDesc
-scan_for_oid(Relation catalog, Oid index, AttrNumber column, Oid oid,
-			 Snapshot snapshot)
+/*
+ * Looks up partitions in pg_class.  Every call of upkeep reads all the bounds,
+ * so one scan and one scratch context serve for them all.
+ */
+typedef struct RangeReader
+{
+	Relation classes;
+	Relation index;
+	IndexScanDesc scan;
+	TupleTableSlot *row;
+	MemoryContext scratch;
+} RangeReader;
+
+static RangeReader
+begin_reading(Snapshot snapshot)
+{
+	RangeReader reader;
+
+	reader.classes = table_open(RelationRelationId, AccessShareLock);
+	reader.index = index_open(ClassOidIndexId, AccessShareLock);
+	reader.scan =
+		muid_begin_index_scan(reader.classes, reader.index, snapshot, 1);
+	reader.row = table_slot_create(reader.classes, NULL);
+	reader.scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "muid partition bounds",
+							  ALLOCSET_DEFAULT_SIZES);
+	return reader;
+}
+
+static void
+end_reading(RangeReader *reader)
+{
+	MemoryContextDelete(reader->scratch);
+	ExecDropSingleTupleTableSlot(reader->row);
+	index_endscan(reader->scan);
+	index_close(reader->index, AccessShareLock);
+	table_close(reader->classes, AccessShareLock);
+}
+
+/* NULL for the default partition. */
+static Range *
+read_range(RangeReader *reader, Oid partition)
 {
 	ScanKeyData key;
-
-	ScanKeyInit(&key, column, BTEqualStrategyNumber, F_OIDEQ,
-				ObjectIdGetDatum(oid));
-	return systable_beginscan(catalog, index, true, snapshot, 1, &key);
-}
-
-static PartitionBoundSpec *
-read_bounds(Relation classes, Oid partition, Snapshot snapshot, char **name)
-{
-	SysScanDesc scan = scan_for_oid(classes, ClassOidIndexId,
-									Anum_pg_class_oid, partition, snapshot);
-	HeapTuple tuple = systable_getnext(scan);
+	HeapTuple tuple = NULL;
 	bool isnull = true;
 	Datum bounds = (Datum) 0;
+	MemoryContext context;
 	PartitionBoundSpec *spec;
+	Range *range;
 
-	if (HeapTupleIsValid(tuple))
+	ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(partition));
+	index_rescan(reader->scan, &key, 1, NULL, 0);
+	if (index_getnext_slot(reader->scan, ForwardScanDirection, reader->row))
+	{
+		tuple = ExecFetchSlotHeapTuple(reader->row, false, NULL);
 		bounds = heap_getattr(tuple, Anum_pg_class_relpartbound,
-							  RelationGetDescr(classes), &isnull);
+							  RelationGetDescr(reader->classes), &isnull);
+	}
 	if (isnull)
 		elog(ERROR, "missing relpartbound for relation %u", partition);
+
+	MemoryContextReset(reader->scratch);
+	context = MemoryContextSwitchTo(reader->scratch);
 	spec =
 		castNode(PartitionBoundSpec, stringToNode(TextDatumGetCString(bounds)));
-	*name = pstrdup(NameStr(((Form_pg_class) GETSTRUCT(tuple))->relname));
-	systable_endscan(scan);
-	return spec;
-}
+	MemoryContextSwitchTo(context);
+	if (spec->is_default)
+		return NULL;
 
-static Range *
-make_range(Oid partition, char *name, const PartitionBoundSpec *spec)
-{
-	Range *range = palloc(sizeof(Range));
-
+	range = palloc(sizeof(Range));
 	*range = (Range){.since = stored_bound(spec->lowerdatums),
 					 .until = stored_bound(spec->upperdatums),
 					 .partition = partition,
-					 .name = name};
+					 .name = pstrdup(
+						 NameStr(((Form_pg_class) GETSTRUCT(tuple))->relname))};
 	return range;
 }
 
@@ -128,31 +164,31 @@ static void
 read_partitions(Parent *parent)
 {
 	Relation inherits = table_open(InheritsRelationId, AccessShareLock);
-	Relation classes = table_open(RelationRelationId, AccessShareLock);
 	Snapshot snapshot = RegisterSnapshot(GetCatalogSnapshot(InheritsRelationId));
-	SysScanDesc scan =
-		scan_for_oid(inherits, InheritsParentIndexId,
-					 Anum_pg_inherits_inhparent, parent->relid, snapshot);
+	RangeReader reader = begin_reading(snapshot);
+	ScanKeyData key;
+	SysScanDesc scan;
 	HeapTuple tuple;
 
+	ScanKeyInit(&key, Anum_pg_inherits_inhparent, BTEqualStrategyNumber,
+				F_OIDEQ, ObjectIdGetDatum(parent->relid));
+	scan = systable_beginscan(inherits, InheritsParentIndexId, true, snapshot,
+							  1, &key);
 	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
 	{
 		Oid partition = ((Form_pg_inherits) GETSTRUCT(tuple))->inhrelid;
-		char *name;
-		PartitionBoundSpec *spec =
-			read_bounds(classes, partition, snapshot, &name);
+		Range *range = read_range(&reader, partition);
 
-		if (spec->is_default)
+		if (range == NULL)
 			parent->default_partition = partition;
 		else
-			parent->ranges =
-				lappend(parent->ranges, make_range(partition, name, spec));
+			parent->ranges = lappend(parent->ranges, range);
 	}
 	list_sort(parent->ranges, compare_ranges);
 
 	systable_endscan(scan);
+	end_reading(&reader);
 	UnregisterSnapshot(snapshot);
-	table_close(classes, AccessShareLock);
 	table_close(inherits, AccessShareLock);
 }
 
@@ -186,17 +222,19 @@ muid_read_parent(Oid relid, Oid function)
 Range *
 muid_read_range(Oid relid, Oid partition)
 {
-	Relation classes;
-	PartitionBoundSpec *spec;
-	char *name;
+	Snapshot snapshot;
+	RangeReader reader;
+	Range *range;
 
 	if (!get_rel_relispartition(partition) ||
 		get_partition_parent(partition, true) != relid)
 		return NULL;
-	classes = table_open(RelationRelationId, AccessShareLock);
-	spec = read_bounds(classes, partition, NULL, &name);
-	table_close(classes, AccessShareLock);
-	return spec->is_default ? NULL : make_range(partition, name, spec);
+	snapshot = RegisterSnapshot(GetCatalogSnapshot(RelationRelationId));
+	reader = begin_reading(snapshot);
+	range = read_range(&reader, partition);
+	end_reading(&reader);
+	UnregisterSnapshot(snapshot);
+	return range;
 }
 
 /*
