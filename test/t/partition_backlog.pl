@@ -124,10 +124,11 @@ new_log(2, <<~'SQL');
 	ALTER TABLE log ADD reply_to muid REFERENCES log;
 	INSERT INTO log (id, reply_to) VALUES (muid_min('1990-01-01'), NULL), (muid_min('1990-01-01 12:00'), muid_min('1990-01-01'));
 	INSERT INTO log (reply_to) VALUES (muid_min('1990-01-01'));
+	INSERT INTO log (reply_to) SELECT max(id) FROM log;
 	SQL
 like(sql_error($node, $upkeep), qr/23503/, 'a partition that its own table refers to stays');
-is(sql($node, "UPDATE log SET reply_to = NULL WHERE reply_to < muid_min(now() - interval '1 day'); $upkeep; SELECT count(*) FROM log"),
-	"2\n1", 'until the references are cleared');
+my $clear = (doc_sql('docs/partitions.md', 'Foreign keys'))[1] =~ s/posts/log/gr;
+is(sql($node, "$clear; $upkeep; SELECT count(*), count(reply_to) FROM log"), "2\n2|1", 'until the references to it, and no others, are cleared');
 
 # PostgreSQL does not look into a foreign default partition.
 sql($node, <<~'SQL');
