@@ -17,10 +17,10 @@ for my $release (sort keys %releases)
 	for my $key (qw(bigint database python))
 	{
 		my @environment = ($path, "MUID_KEY=$key");
-		run_pytest("$release, $key key, SQLite", 'extension', 'django_tests', qw(-u MUID_EDITION), @environment);
+		run_pytest("$release, $key key, SQLite", 'extension', 'tests/club_site', qw(-u MUID_EDITION), @environment);
 
 		# An integer key is the same in both editions.
-		run_pytest("$release, $key key", $_, 'django_tests', @environment) for $key eq 'bigint' ? 'extension' : @editions;
+		run_pytest("$release, $key key", $_, 'tests/club_site', @environment) for $key eq 'bigint' ? 'extension' : @editions;
 	}
 }
 

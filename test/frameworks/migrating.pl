@@ -10,7 +10,7 @@ use Test::More;
 my $node = start_editions();
 my $path = "PYTHONPATH=$ENV{MUID_FRAMEWORKS}/site";
 
-run_pytest('current Django', 'extension', 'migrating_tests', $path);
-run_pytest('Django 5.2', 'sql', 'migrating_tests', "$path:$ENV{MUID_OLDEST_DJANGO}");
+run_pytest('current Django', 'extension', 'tests/migrating', $path);
+run_pytest('Django 5.2', 'sql', 'tests/migrating', "$path:$ENV{MUID_OLDEST_DJANGO}");
 
 done_testing();

@@ -59,7 +59,7 @@ for my $writer (@implementations)
 	is_deeply(convert($_, 'unseal', $sealed), \@ids, "$_ unseals what $writer seals") for grep { $_ ne $writer } @implementations;
 }
 
-run_pytest('public ids', $_, 'public_tests', "PYTHONPATH=$folder/site") for @editions;
-run_pytest('public ids, Django 5.2, SQLite', 'extension', 'public_tests', qw(-u MUID_EDITION), "PYTHONPATH=$folder/site:$ENV{MUID_OLDEST_DJANGO}");
+run_pytest('public ids', $_, 'tests/store_site', "PYTHONPATH=$folder/site") for @editions;
+run_pytest('public ids, Django 5.2, SQLite', 'extension', 'tests/store_site', qw(-u MUID_EDITION), "PYTHONPATH=$folder/site:$ENV{MUID_OLDEST_DJANGO}");
 
 done_testing();

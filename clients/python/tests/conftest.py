@@ -1,18 +1,11 @@
 """Tests that need a server use the database of $PGDATABASE as a template."""
 
-import csv
 import os
-from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
-
-
-def vectors(name):
-    path = Path(__file__).parents[3] / "test" / "vectors" / f"{name}.tsv"
-    with open(path, encoding="utf-8") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+# A process can hold only one Django site, so each of these runs when it is named.
+collect_ignore = ["club_site", "migrating", "store_site"]
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +25,3 @@ def database(request):
         patch.setenv("PGDATABASE", name)
         with psycopg.connect(autocommit=True) as conn:
             yield conn
-
-
-def column_types(conn, table):
-    query = """SELECT attname, atttypid::regtype::text FROM pg_attribute
-               WHERE attrelid = %s::regclass AND attnum > 0"""
-    return dict(conn.execute(query, [table]).fetchall())

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, timezone
 from uuid import UUID
 
 import pytest
-from conftest import EXAMPLES, vectors
+from support import EXAMPLES, vectors
 
 import pgmuid
 from pgmuid import Generator, InvalidMuid, _generator

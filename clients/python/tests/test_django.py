@@ -7,7 +7,6 @@ from datetime import datetime, timedelta, timezone
 
 import django
 import pytest
-from conftest import EXAMPLES, column_types
 from django.conf import settings
 from django.core import serializers
 from django.core.exceptions import ValidationError
@@ -20,6 +19,7 @@ from django.forms import modelform_factory
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from support import EXAMPLES, column_types
 
 import pgmuid
 from pgmuid.django import GenMuid, MuidExtension, MuidField

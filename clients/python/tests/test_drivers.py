@@ -6,7 +6,7 @@ import asyncpg
 import psycopg
 import psycopg2
 import pytest
-from conftest import EXAMPLES
+from support import EXAMPLES
 
 import pgmuid.asyncpg
 import pgmuid.psycopg

@@ -7,7 +7,7 @@ from importlib.resources import files
 import duckdb
 import polars as pl
 import pytest
-from conftest import EXAMPLES
+from support import EXAMPLES
 
 import pgmuid
 

@@ -5,9 +5,9 @@ import runpy
 from typing import Annotated
 
 import pytest
-from conftest import EXAMPLES
 from fastapi.testclient import TestClient
 from pydantic import BaseModel, TypeAdapter, ValidationError
+from support import EXAMPLES
 
 import pgmuid
 from pgmuid.pydantic import PublicInput, PublicOutput

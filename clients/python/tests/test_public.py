@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import vectors
+from support import vectors
 
 import pgmuid
 from pgmuid import InvalidMuid, Prefixed

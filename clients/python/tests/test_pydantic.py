@@ -2,10 +2,10 @@ import re
 import runpy
 
 import pytest
-from conftest import EXAMPLES
 from pydantic import ValidationError
 from sqlalchemy import String
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from support import EXAMPLES
 
 import pgmuid
 from pgmuid.pydantic import Muid

@@ -7,10 +7,10 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
-from conftest import EXAMPLES, column_types
 from orm import Customer, Order, engine
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.orm import Session
+from support import EXAMPLES, column_types
 
 import pgmuid
 from pgmuid.sqlalchemy import Muid, register

@@ -4,9 +4,9 @@ from typing import Annotated, Optional
 
 import pytest
 import sqlalchemy as sa
-from conftest import column_types
 from pydantic import ValidationError
 from sqlmodel import Field, Session, SQLModel, select
+from support import column_types
 from with_sqlmodel import Hero, Team
 
 import pgmuid

@@ -1,4 +1,4 @@
-"""Each test gets a copy of the database $PGDATABASE, which has muid."""
+"""Runs the steps of a migration, as the manual gives them."""
 
 import os
 import re
@@ -7,15 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import django
 import psycopg
-import pytest
-from django.core.management import call_command
-from django.db import connection as django_connection
+from support import EXAMPLES, PROJECT
 
 HERE = Path(__file__).parent
-EXAMPLES = HERE.parent / "examples"
-DOCS = HERE.parents[2] / "docs"
+DOCS = PROJECT / "docs"
 TEMPLATE = os.environ["PGDATABASE"]
 
 
@@ -102,26 +98,3 @@ class Site:
 
     def muid_migrate(self, step):
         run(self.first, "sh", "-ec", self.commands[step])
-
-
-@pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
-    return Site(tmp_path_factory.mktemp("site"))
-
-
-@pytest.fixture(autouse=True)
-def database():
-    new_database()
-
-
-@pytest.fixture
-def blog(site):
-    """The first release's models, in this process."""
-    sys.path.insert(0, str(site.first))
-    django.setup()
-    call_command("migrate", verbosity=0)
-    from blog import models
-
-    yield models
-    django_connection.close()

@@ -11,10 +11,11 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
-from conftest import EXAMPLES, HERE, doc_blocks, new_database, run, schema, sql
 from sqlalchemy import NullPool, create_engine, select
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 from sqlalchemy.orm import Session, selectinload
+from steps import HERE, doc_blocks, new_database, run, schema, sql
+from support import EXAMPLES
 
 import pgmuid
 from pgmuid.migrating.alembic import NotSwitched, adopt_muid_key, restore_old_key

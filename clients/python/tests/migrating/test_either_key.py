@@ -1,12 +1,12 @@
 """The first release's objects, when the keys change between two of its statements."""
 
 import pytest
-from conftest import sql
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.management import call_command
 from django.db import IntegrityError, models
 from django.forms import modelform_factory
 from django.test import Client
+from steps import sql
 
 import pgmuid
 from pgmuid.migrating.django import EitherKeyField, steady_keys

@@ -11,7 +11,7 @@ from itertools import count
 from urllib.parse import urlsplit
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
-from conftest import manage, new_database, schema, sql
+from steps import manage, new_database, schema, sql
 
 import pgmuid
 

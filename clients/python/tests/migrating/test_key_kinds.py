@@ -1,11 +1,11 @@
 """Other old keys than the blog's, with a child model and a link with no constraint."""
 
 import pytest
-from conftest import HERE, run, schema
 from django.contrib.postgres.functions import RandomUUID
 from django.db import connection, migrations, models
 from django.db.migrations.state import ProjectState
 from django.test.utils import isolate_apps
+from steps import HERE, run, schema
 
 from pgmuid.migrating.django import AdoptMuidKey, EitherKeyField, NotSwitched
 

@@ -1,6 +1,6 @@
 """The second release's migration, on databases that muid-migrate has not switched."""
 
-from conftest import manage, schema, sql
+from steps import manage, schema, sql
 
 WRITE = """
 from blog.models import *
