@@ -1,7 +1,7 @@
 """The first release's objects, when the keys change between two of its statements."""
 
 import pytest
-from django.core.exceptions import ImproperlyConfigured, ValidationError
+from django.core.exceptions import FieldError, ImproperlyConfigured, ValidationError
 from django.core.management import call_command
 from django.db import IntegrityError, models
 from django.forms import modelform_factory
@@ -123,3 +123,38 @@ def test_django_filter(site, blog):
             notes = filtered(base, blog.Note, {"object_id": post.pk})
             assert notes == [post.notes.get()]
             assert filtered(base, blog.Note, {"object_id": "nonsense"}) is None
+
+
+def test_an_object_id_is_found_by_a_bare_key(site, blog):
+    def texts(**lookup):
+        return sorted(blog.Note.objects.filter(**lookup).values_list("text", flat=True))
+
+    from django.contrib.auth.models import Group
+
+    user, post = write_post(blog, "post")
+    blog.Note.objects.create(subject=user, text="user")
+    group = Group.objects.create()
+    note = blog.Note.objects.create(subject=group, text="group")
+    of_post = {"content_type": post.notes.get().content_type}
+    assert (user.pk, post.pk, group.pk) == ("1", "1", 1)
+
+    muid = None
+    for step in ("prepare", "switch", "revert"):
+        site.muid_migrate(step)
+        if step == "switch":
+            muid = str(blog.Post.objects.get().pk)
+        assert texts(object_id=1) == ["group", "post", "user"]
+        assert texts(**of_post, object_id__in=["1", 2]) == ["post"]
+        assert texts(object_id__in=UNKNOWN_KEYS) == texts(object_id__in=[]) == []
+        assert blog.Note.objects.exclude(object_id=UNKNOWN_KEYS[-1]).count() == 3
+        if muid:
+            assert texts(object_id=muid) == ["post"]
+
+        notes = blog.Note.objects.filter(text="post")
+        with pytest.raises(FieldError, match=r"update\(object_id=target.pk\)"):
+            notes.update(object_id=1)
+        assert notes.update(object_id=post.pk) == 1
+        assert notes.get().subject.title == "post"
+        note.save(update_fields=["object_id"])
+        same = {"content_type": note.content_type, "object_id": group.pk}
+        assert blog.Note.objects.filter(text="group").update(**same) == 1

@@ -1,23 +1,19 @@
 """Old keys and muids, and how to find the one from the other."""
 
 import re
+import secrets
 from collections.abc import Collection
-from datetime import datetime, timezone
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
-from .. import InvalidMuid, is_valid, min_at
+from .. import InvalidMuid, generate, is_valid
 from ._names import Column, Query, identifier, is_muid_type, literal
 
 _INTEGER = "-?[0-9]{1,19}"
 _UUID = "[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}"
 INTEGER_BITS = {"smallint": 16, "integer": 32, "bigint": 64}
 
-# What to look for in place of a key that no row has.  A null would not do, as it
-# makes NOT IN match nothing.  They come first, so that "id > 0" still finds all rows.
-_NO_MUID = min_at(datetime(1970, 1, 1, tzinfo=timezone.utc))
-_NO_UUID = str(UUID(int=0))
-_NO_INTEGER = str(-(2**15))
+_DRAWS_OF_ABSENT_KEY = 100
 
 
 def parse_key(value: object) -> str:
@@ -53,6 +49,14 @@ class Key(str):
         return str, (str(self),)
 
 
+class Verbatim(Key):
+    """A value that is sought as it is, in a column that holds any table's keys."""
+
+
+def is_key_type(type_name: str) -> bool:
+    return is_muid_type(type_name) or type_name == "uuid" or type_name in INTEGER_BITS
+
+
 def fits(key: str, type_name: str) -> bool:
     if is_muid_type(type_name):
         return is_muid(key)
@@ -64,10 +68,24 @@ def fits(key: str, type_name: str) -> bool:
     return re.fullmatch(_INTEGER, key) is not None and -limit <= int(key) < limit
 
 
-def no_key(type_name: str) -> str:
-    if is_muid_type(type_name):
-        return _NO_MUID
-    return _NO_UUID if type_name == "uuid" else _NO_INTEGER
+def absent_key(query: Query, column: Column, held_type: str) -> str:
+    """Return a key that no row has, to seek in place of one that is unknown.
+
+    A null would not do, as it makes NOT IN match nothing.  Nor would a constant,
+    which a row can have.
+    """
+    if is_muid_type(held_type):
+        return generate()
+    if held_type == "uuid":
+        return str(uuid4())
+
+    # A link to a bigint may be an integer.  Sequences rarely give negative numbers.
+    bits = min(INTEGER_BITS[held_type], INTEGER_BITS["integer"])
+    for _ in range(_DRAWS_OF_ABSENT_KEY):
+        key = -1 - secrets.randbits(bits - 1)
+        if not query(f"SELECT 1 FROM {column.table} WHERE {column} = {key} LIMIT 1"):
+            return str(key)
+    raise LookupError(f"{column} has nearly every negative number, so none is absent")
 
 
 def other_keys(

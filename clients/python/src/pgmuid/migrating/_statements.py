@@ -4,10 +4,19 @@ Nothing is remembered between statements, since no process is told of a switch.
 """
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 from zlib import crc32
 
-from ._keys import INTEGER_BITS, Key, fits, no_key, other_keys
+from ._keys import (
+    INTEGER_BITS,
+    Key,
+    Verbatim,
+    absent_key,
+    fits,
+    is_key_type,
+    other_keys,
+)
 from ._names import Column, Query
 
 _marked_columns: dict[str, Column] = {}
@@ -50,6 +59,12 @@ def needs_translation(sql: object, parameters: object) -> bool:
     return isinstance(sql, str) and (any(keys_in(parameters)) or any(_marks_in(sql)))
 
 
+def _is_misfit(key: Key, held_type: str) -> bool:
+    if isinstance(key, Verbatim) and not is_key_type(held_type):
+        return False  # Text takes any value.
+    return not fits(key, held_type)
+
+
 def translate(
     query: Query, sql: str, parameters: object, as_integer: Callable[[str], object]
 ) -> tuple[str, Any]:
@@ -66,17 +81,22 @@ def translate(
 
     translations = {}
     for column, held_type in types.items():
-        given = {key for key in keys if key.column == column}
-        if misfits := {key for key in given if not fits(key, held_type)}:
-            translations[column] = other_keys(query, column, held_type, misfits)
+        given = {k for k in keys if k.column == column and not isinstance(k, Verbatim)}
+        misfits = {key for key in given if _is_misfit(key, held_type)}
+        found = other_keys(query, column, held_type, misfits) if misfits else {}
+        translations[column] = found
+
+    @cache
+    def absent_from(column: Column) -> str:
+        return absent_key(query, column, types[column])
 
     def present_key(key: Key) -> object:
         held_type = types[key.column]
-        text = str(key)
-        if not fits(key, held_type):
-            # Where it is to be stored, a key with no row is for the database to refuse.
-            if_unknown = no_key(held_type) if key.is_sought else text
-            text = translations[key.column].get(key, if_unknown)
+        text = translations[key.column].get(key, str(key))
+        is_unknown = text == key and _is_misfit(key, held_type)
+        # Where it is to be stored, a key with no row is for the database to refuse.
+        if is_unknown and key.is_sought:
+            text = absent_from(key.column)
         is_integer = held_type in INTEGER_BITS and fits(text, held_type)
         return as_integer(text) if is_integer else text
 

@@ -6,7 +6,7 @@ from alembic import op
 
 from ._names import Query
 from ._tables import NotSwitched, adopt_key, restore_key
-from .sqlalchemy import column_of, query_on
+from .sqlalchemy._statements import column_of, query_on
 
 __all__ = ["NotSwitched", "adopt_muid_key", "restore_old_key"]
 

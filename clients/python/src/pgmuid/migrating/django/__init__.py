@@ -1,7 +1,9 @@
 """All that a site needs while muid-migrate changes its keys."""
 
 from .._tables import NotSwitched
-from ._fields import EitherKeyField, EitherObjectIdField
+from . import _urls  # noqa: F401  (it registers <either_key:...>)
+from ._fields import EitherKeyField
+from ._object_ids import EitherObjectIdField
 from ._operations import AdoptMuidKey, AdoptObjectId
 from ._sessions import OldSessionMiddleware
 from ._steady import steady_keys

@@ -5,12 +5,12 @@ moment.  So it only labels things, and .._statements decides as each statement i
 
 - A value becomes a Key, which knows its column.  If no row has it, a Key that is
   sought matches nothing, and one that is stored is left for the database to refuse.
+- A condition that a switch would change is refused by ._lookups.
 - A cast gets a type_mark(), an SQL comment that is replaced with the column's type.
 
 In a request, ._steady also gives each key in the form that the request first saw.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from django.apps import apps
@@ -19,14 +19,14 @@ from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.db import connections, models, router
 from django.db.backends.signals import connection_created
 from django.db.models.expressions import DatabaseDefault
-from django.db.models.query_utils import DeferredAttribute
 from django.db.models.signals import post_save
-from django.urls import register_converter
 
 from ... import InvalidMuid
+from .._conditions import Operand
 from .._keys import Key, parse_key
 from .._names import Column, identifier, is_muid_type, literal
 from .._statements import type_mark
+from ._lookups import SAFE_LOOKUPS, HoldsKeys, refusal, watch_conditions
 from ._statements import queries_in_transaction, watch_statements
 from ._steady import finish_request, is_in_request, start_request, steady_key
 
@@ -43,7 +43,7 @@ def column_of(field: Any) -> Column:
     return Column(table if is_quoted else identifier(table), field.column)
 
 
-class _ChangingField(_Field):
+class ChangingField(_Field, HoldsKeys):
     """Stands for the old field, which is all that migrations see of it."""
 
     empty_strings_allowed = False
@@ -59,8 +59,18 @@ class _ChangingField(_Field):
         connection_created.connect(watch_statements)
         signals.request_started.connect(start_request)
         signals.request_finished.connect(finish_request)
+        watch_conditions()
         if apps.is_installed("django_filters"):
-            import_module("._filters", __package__)
+            # Only now, since django-filter loads models of its own.
+            from ._filters import set_default_filter
+
+            set_default_filter(type(self))
+
+    def get_lookup(self, lookup_name: str) -> Any:
+        lookup = super().get_lookup(lookup_name)
+        if lookup is not None and lookup_name not in SAFE_LOOKUPS:
+            raise refusal(lookup_name)
+        return lookup
 
     def deconstruct(self) -> Any:
         _, path, args, kwargs = self.old_field.deconstruct()
@@ -83,7 +93,7 @@ class _ChangingField(_Field):
         return type_mark(old_type, column_of(self))
 
 
-class EitherKeyField(_ChangingField):
+class EitherKeyField(ChangingField):
     """A primary key that takes a row's old key or its muid.  Values are strings."""
 
     description = "Old key or µID"
@@ -105,6 +115,9 @@ class EitherKeyField(_ChangingField):
     def contribute_to_class(self, *args: Any, **kwargs: Any) -> None:
         super().contribute_to_class(*args, **kwargs)
         post_save.connect(_follow_fixture)
+
+    def holds(self) -> Operand:
+        return column_of(self)
 
     def rel_db_type(self, connection: Any) -> Any:
         return self.old_field.rel_db_type(connection)
@@ -158,13 +171,13 @@ class EitherKeyField(_ChangingField):
         if connection.vendor != "postgresql":
             return self.old_field.get_db_prep_value(key, connection)
         watch_statements(connection)
-        return _marked(key, is_sought=True)
+        return marked(key, is_sought=True)
 
     def get_db_prep_save(self, value: Any, connection: Any) -> Any:
-        return _marked(super().get_db_prep_save(value, connection), is_sought=False)
+        return marked(super().get_db_prep_save(value, connection), is_sought=False)
 
 
-def _marked(value: Any, is_sought: bool) -> Any:
+def marked(value: Any, is_sought: bool) -> Any:
     return Key(value, value.column, is_sought) if isinstance(value, Key) else value
 
 
@@ -183,80 +196,3 @@ def _follow_fixture(instance: Any, raw: bool, using: str, **kwargs: Any) -> None
             names = f"{literal(key.table)}, {literal(key.name)}"
             sequence = f"pg_get_serial_sequence({names})"
             query(f"SELECT setval({sequence}, max({key})) FROM {key.table}")
-
-
-class _ObjectIdAttribute(DeferredAttribute):
-    field: Any
-
-    def __get__(self, instance: Any, cls: Any = None) -> Any:
-        value = super().__get__(instance, cls)
-        if instance is None or not is_in_request():
-            return value
-        return self.field.key_of_target(instance, value)
-
-    # Without this, Python would read the instance's own value and skip __get__().
-    def __set__(self, instance: Any, value: Any) -> None:
-        instance.__dict__[self.field.attname] = value
-
-
-class EitherObjectIdField(_ChangingField):
-    """A generic relation's object_id, whose targets may have an EitherKeyField."""
-
-    description = "Key of any model"
-    descriptor_class = _ObjectIdAttribute
-
-    def __init__(self, old_field: Any, ct_field: str = "content_type") -> None:
-        self.ct_field = ct_field
-        super().__init__(old_field, validators=[])
-
-    def db_type(self, connection: Any) -> Any:
-        # Django leaves the cast out of a join if both sides name the same type.
-        return f"{super().db_type(connection)} /* or text */"
-
-    def key_of_target(self, instance: Any, value: Any) -> Any:
-        type_id = instance.serializable_value(self.ct_field)
-        if type_id is None or not isinstance(value, str | int) or value == "":
-            return value
-        content_types: Any = apps.get_model("contenttypes", "ContentType").objects
-        content_type = content_types.db_manager(instance._state.db).get_for_id(type_id)
-        target = content_type.model_class()
-        key_field = target and target._meta.pk
-        while isinstance(key_field, models.ForeignKey):
-            key_field = key_field.target_field
-        is_changing = isinstance(key_field, EitherKeyField)
-        return key_field.to_python(value) if is_changing else value
-
-    def pre_save(self, model_instance: models.Model, add: bool) -> Any:
-        return self.key_of_target(model_instance, super().pre_save(model_instance, add))
-
-    def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
-        return self.to_python(value)
-
-    def to_python(self, value: Any) -> Any:
-        return value if value is None or isinstance(value, str) else str(value)
-
-    def get_prep_value(self, value: Any) -> Any:
-        return self.to_python(super().get_prep_value(value))
-
-    def get_db_prep_value(
-        self, value: Any, connection: Any, prepared: bool = False
-    ) -> Any:
-        return _marked(self.to_python(value), is_sought=True)
-
-    def get_db_prep_save(self, value: Any, connection: Any) -> Any:
-        return _marked(super().get_db_prep_save(value, connection), is_sought=False)
-
-
-class EitherKeyConverter:
-    """<either_key:name> in a path().  What can be no key gives a 404."""
-
-    regex = "[0-9A-Za-z-]+"
-
-    def to_python(self, value: str) -> str:
-        return parse_key(value)
-
-    def to_url(self, value: object) -> str:
-        return parse_key(value)
-
-
-register_converter(EitherKeyConverter, "either_key")

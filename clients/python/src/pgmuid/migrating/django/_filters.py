@@ -1,4 +1,4 @@
-"""Importing this makes django-filter know the fields, as it knew the old ones."""
+"""Makes django-filter know the fields, as it knew the old ones."""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ from django.db import models
 from ... import InvalidMuid
 from ...django_filters import _set_default_filter
 from .._keys import parse_key
-from ._fields import EitherKeyField, EitherObjectIdField
 
 
 def _validate_key(value: str) -> None:
@@ -25,6 +24,6 @@ def _filter_options(field: Any) -> dict[str, Any]:
     return {} if is_text else {"validators": [_validate_key]}
 
 
-_FILTER = {"filter_class": django_filters.CharFilter, "extra": _filter_options}
-_set_default_filter(EitherKeyField, _FILTER)
-_set_default_filter(EitherObjectIdField, _FILTER)
+def set_default_filter(field_class: type) -> None:
+    default = {"filter_class": django_filters.CharFilter, "extra": _filter_options}
+    _set_default_filter(field_class, default)
