@@ -1,13 +1,16 @@
 """Walks the manual's API, in which no plain id may come out or go in."""
 
 import json
+import pickle
 import runpy
 from typing import Annotated
 
 import pytest
+from fastapi import Depends, FastAPI, Query
 from fastapi.testclient import TestClient
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
 from support import EXAMPLES
+from typing_extensions import TypeAliasType
 
 import pgmuid
 from pgmuid.pydantic import PublicInput, PublicOutput
@@ -17,6 +20,10 @@ KEY = bytes(range(32))
 CUSTOMER, ORDER = Sealed("cus", [KEY]), Sealed("ord", [KEY])
 ID = "A2kXZ3W14Yc8Pl20"
 SEALED = "cus_5nOGgUfkU3hqL5TxFykV2B"
+CustomerIn = Annotated[str, PublicInput(CUSTOMER)]
+OrderIn = Annotated[str, PublicInput(ORDER)]
+CustomerOut = Annotated[str, PublicOutput(CUSTOMER)]
+OrderOut = Annotated[str, PublicOutput(ORDER)]
 
 
 @pytest.fixture
@@ -89,14 +96,82 @@ def test_openapi(api):
         assert schema["pattern"] == f"^{prefix}_[0-9A-Za-z]{{22}}$"
 
 
-def test_ids_are_plain_in_python_and_public_in_json():
+def test_ids_are_plain_as_attributes():
     class Both(BaseModel, str_to_lower=True):
-        given: list[Annotated[str, PublicInput(CUSTOMER)]]
-        shown: Annotated[str, PublicOutput(CUSTOMER)] | None
+        given: list[CustomerIn]
+        shown: CustomerOut | None
 
     both = Both(given=[SEALED], shown=ID)
-    assert both.model_dump() == {"given": [ID], "shown": ID}
+    assert (both.given, both.shown) == ([ID], ID)
+    assert both.model_dump() == {"given": [ID], "shown": SEALED}
     assert json.loads(both.model_dump_json()) == {"given": [SEALED], "shown": SEALED}
-    assert Both(given=[], shown=None).model_dump(mode="json")["shown"] is None
-    with pytest.raises(ValidationError, match="invalid muid"):
-        TypeAdapter(Annotated[str, PublicOutput(CUSTOMER)]).validate_python(SEALED)
+    assert Both(given=[], shown=None).model_dump()["shown"] is None
+    assert Both(**both.model_dump()) == both.model_copy(deep=True) == both
+    assert pickle.loads(pickle.dumps(both.given)) == [ID]
+    with pytest.raises(ValidationError, match="prefix"):
+        TypeAdapter(CustomerOut).validate_json(f'"{ID}"')
+    with pytest.raises(ValidationError, match="prefix"):
+        TypeAdapter(OrderOut).validate_python(both.given[0])
+
+
+def test_values_that_are_validated_twice():
+    class Filters(BaseModel):
+        customer: CustomerIn
+
+    class Shown(BaseModel):
+        customer: CustomerOut
+
+    app = FastAPI()
+
+    @app.get("/dumped")
+    def dumped(filters: Annotated[Filters, Depends()]):
+        assert filters.customer == ID
+        return Shown(customer=filters.customer).model_dump()
+
+    @app.get("/checked", response_model=Shown)
+    def checked(filters: Annotated[Filters, Query()]):
+        return Shown(customer=filters.customer).model_dump()
+
+    with TestClient(app) as client:
+        for url in ("/dumped", "/checked"):
+            assert client.get(f"{url}?customer={SEALED}").json() == {"customer": SEALED}
+            assert client.get(f"{url}?customer={ID}").status_code == 422
+
+
+def test_a_union_of_inputs_keeps_each_kind():
+    either = TypeAdapter(CustomerIn | OrderIn)
+    for public in (SEALED, ORDER.format(ID)):
+        assert either.dump_python(either.validate_python(public), mode="json") == public
+
+
+@pytest.mark.parametrize(
+    "union",
+    [
+        CustomerOut | OrderOut,
+        CustomerOut | OrderOut | None,
+        str | CustomerOut,
+        list[CustomerOut] | list[OrderOut],
+        dict[str, list[OrderOut | CustomerOut]],
+        TypeAliasType("Customer", CustomerOut) | OrderOut,
+    ],
+)
+def test_a_union_of_outputs_is_refused(union):
+    with pytest.raises(TypeError, match="field of its own"):
+        create_model("Event", subject=union)
+    with pytest.raises(TypeError, match="field of its own"):
+        TypeAdapter(union)
+
+
+def test_unions_that_leave_no_doubt():
+    class Customer(BaseModel):
+        id: CustomerOut
+
+    class Event(BaseModel):
+        pair: tuple[CustomerOut, OrderOut] | None
+        subjects: list[CustomerOut | Customer | int]
+
+    event = Event(pair=(ID, ID), subjects=[ID, {"id": ID}, 7])
+    assert event.model_dump() == {
+        "pair": (SEALED, ORDER.format(ID)),
+        "subjects": [SEALED, {"id": SEALED}, 7],
+    }

@@ -57,13 +57,15 @@ def test_every_way_to_declare_a_column():
     assert muids == {"inherited", "id", "optional", "other_name"}
 
 
-def test_the_type_for_pydantic_warns_in_a_table():
+def test_the_types_for_pydantic_make_muid_columns_too():
     script = """if True:
-        from pgmuid.pydantic import Muid
+        from typing import Annotated
+        from pgmuid import Prefixed
+        from pgmuid.pydantic import Muid, PublicOutput
         from sqlmodel import Field, SQLModel
         class Item(SQLModel, table=True):
             id: Muid = Field(primary_key=True)
-        print(Item.__table__.c.id.type)"""
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert run.stdout == "VARCHAR\n"
-    assert "Item.id is stored as VARCHAR" in run.stderr
+            shown: Annotated[str, PublicOutput(Prefixed("item"))] | None
+        print(*(column.type for column in Item.__table__.c))"""
+    command = [sys.executable, "-W", "error", "-c", script]
+    assert subprocess.check_output(command, text=True) == "muid muid\n"

@@ -106,3 +106,29 @@ class Prefixed(Kind):
 
     def __reduce__(self) -> tuple[type["Prefixed"], tuple[str]]:
         return type(self), (self._prefix,)
+
+
+class ParsedId(str):
+    """A plain id that was read from a public one.  No request can make such a value.
+
+    Frameworks may hand a value to a second reader, which must tell it from a
+    plain id that a client sent.
+    """
+
+    kind: Kind
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A sealed kind cannot be pickled.
+        return str, (str(self),)
+
+    def __deepcopy__(self, memo: object) -> "ParsedId":
+        return self
+
+
+def parse_once(kind: Kind, text: Any) -> ParsedId:
+    """Parse a public id, unless this kind has already done so."""
+    if isinstance(text, ParsedId) and text.kind is kind:
+        return text
+    id = ParsedId(kind.parse(text))
+    id.kind = kind
+    return id

@@ -7,7 +7,7 @@ from polyfactory.field_meta import FieldMeta
 from pydantic import BaseModel
 
 from .. import generate
-from ..pydantic import MARK
+from ..pydantic._muid import MARK
 
 __all__ = ["ModelFactory"]
 
