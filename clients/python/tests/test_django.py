@@ -1,5 +1,6 @@
 import io
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -231,6 +232,8 @@ def test_time_lookups(shop):
     ]:
         query = shop.Customer.objects.filter(**{f"id__time{lookup}": value})
         assert list(query.order_by("id").values_list("id", flat=True)) == expected
+        cached = pickle.loads(pickle.dumps(query))
+        assert [customer.id for customer in cached.order_by("id")] == expected
 
 
 def test_bad_id(shop):

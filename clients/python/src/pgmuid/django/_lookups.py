@@ -1,7 +1,11 @@
-"""id__time, and lookups on it that use the id's index in both editions."""
+"""id__time, and lookups on it that use the id's index in both editions.
 
+Each is a class of this module, so that a queryset which has it can be pickled.
+"""
+
+from collections.abc import Callable
 from datetime import datetime, timezone
-from typing import Any
+from typing import Any, ClassVar
 
 from django.db import models
 from django.db.models import lookups
@@ -23,10 +27,13 @@ class MuidTime(models.Transform):
     output_field = models.DateTimeField()
 
 
-def _by_id(lookup: type[Any], template: str, *bounds: Any) -> None:
-    """Compare the id with bounds, in place of its time with constants."""
+class _ById(lookups.Lookup):
+    """Compares the id with bounds, in place of its time with constants."""
 
-    def as_sql(self: Any, compiler: Any, connection: Any) -> Any:
+    id_template: ClassVar[str]
+    bounds: ClassVar[tuple[Callable[[datetime], str], ...]]
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
         times = self.rhs if isinstance(self.rhs, list | tuple) else [self.rhs] * 2
         times = [
             time.replace(tzinfo=get_default_timezone()) if is_naive(time) else time
@@ -35,17 +42,43 @@ def _by_id(lookup: type[Any], template: str, *bounds: Any) -> None:
         ]
         # Outside the range of ids, the bounds would not be exact.
         if len(times) < 2 or not all(_FIRST <= time < _END for time in times):
-            return lookup.as_sql(self, compiler, connection)
+            return super().as_sql(compiler, connection)
         sql, params = compiler.compile(self.lhs.lhs)
-        ids = (bound(time) for bound, time in zip(bounds, times, strict=False))
-        return f"{sql} {template}", (*params, *ids)
-
-    MuidTime.register_lookup(type(lookup.__name__, (lookup,), {"as_sql": as_sql}))
+        ids = (bound(time) for bound, time in zip(self.bounds, times, strict=False))
+        return f"{sql} {self.id_template}", (*params, *ids)
 
 
-_by_id(lookups.GreaterThanOrEqual, ">= %s", min_at)
-_by_id(lookups.GreaterThan, "> %s", max_at)
-_by_id(lookups.LessThan, "< %s", min_at)
-_by_id(lookups.LessThanOrEqual, "<= %s", max_at)
-_by_id(lookups.Exact, "BETWEEN %s AND %s", min_at, max_at)
-_by_id(lookups.Range, "BETWEEN %s AND %s", min_at, max_at)
+@MuidTime.register_lookup
+class TimeGreaterThanOrEqual(_ById, lookups.GreaterThanOrEqual):
+    id_template = ">= %s"
+    bounds = (min_at,)
+
+
+@MuidTime.register_lookup
+class TimeGreaterThan(_ById, lookups.GreaterThan):
+    id_template = "> %s"
+    bounds = (max_at,)
+
+
+@MuidTime.register_lookup
+class TimeLessThan(_ById, lookups.LessThan):
+    id_template = "< %s"
+    bounds = (min_at,)
+
+
+@MuidTime.register_lookup
+class TimeLessThanOrEqual(_ById, lookups.LessThanOrEqual):
+    id_template = "<= %s"
+    bounds = (max_at,)
+
+
+@MuidTime.register_lookup
+class TimeExact(_ById, lookups.Exact):
+    id_template = "BETWEEN %s AND %s"
+    bounds = (min_at, max_at)
+
+
+@MuidTime.register_lookup
+class TimeRange(_ById, lookups.Range):
+    id_template = "BETWEEN %s AND %s"
+    bounds = (min_at, max_at)
