@@ -9,7 +9,7 @@ from drf_spectacular.extensions import (
 from drf_spectacular.plumbing import get_view_model
 
 from ._schema import json_schema
-from .django.public import kind_of
+from .django._kinds import kind_of
 from .rest_framework import MuidField
 from .rest_framework.public import PublicIdField, PublicLookupMixin, PublicRelatedField
 
@@ -25,6 +25,7 @@ class _MuidFieldExtension(OpenApiSerializerFieldExtension):  # type: ignore[no-u
 class _PublicIdExtension(OpenApiSerializerFieldExtension):  # type: ignore[no-untyped-call]
     target_class: Any = PublicIdField
     match_subclasses = True
+    priority = 1  # A MuidField that was made public derives from both.
 
     def map_serializer_field(self, auto_schema: Any, direction: Any) -> Any:
         return self.target.kind.json_schema()

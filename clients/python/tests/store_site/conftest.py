@@ -4,6 +4,7 @@ A process has one Django site, so this one has a folder of its own.
 """
 
 import os
+from types import SimpleNamespace
 
 import django
 import pytest
@@ -16,9 +17,16 @@ if "MUID_EDITION" in os.environ:
     DATABASE = {
         "ENGINE": "django.db.backends.postgresql",
         "NAME": os.environ["PGDATABASE"],
+        "OPTIONS": {"options": "-c search_path=public,muid"},
+        "TEST": {"TEMPLATE": os.environ["PGDATABASE"]},
     }
+PAGES = {"404.html": "{{ exception }}", "form.html": "{{ form }}"}
+CONTEXT_PROCESSORS = [
+    "django.template.context_processors.request",
+    "django.contrib.auth.context_processors.auth",
+]
 LOADERS = [
-    ("django.template.loaders.locmem.Loader", {"404.html": "{{ exception }}"}),
+    ("django.template.loaders.locmem.Loader", PAGES),
     "django.template.loaders.app_directories.Loader",
 ]
 
@@ -27,11 +35,20 @@ settings.configure(
     DATABASES={"default": DATABASE},
     DEFAULT_AUTO_FIELD="django.db.models.BigAutoField",
     INSTALLED_APPS=[
+        "django.contrib.admin",
+        "django.contrib.auth",
+        "django.contrib.contenttypes",
+        "django.contrib.sessions",
         "pgmuid.django",
         "rest_framework",
         "drf_spectacular",
         "django_filters",
         "store",
+    ],
+    MIDDLEWARE=[
+        "django.contrib.sessions.middleware.SessionMiddleware",
+        "django.contrib.auth.middleware.AuthenticationMiddleware",
+        "django.contrib.messages.middleware.MessageMiddleware",
     ],
     REST_FRAMEWORK={
         "DEFAULT_AUTHENTICATION_CLASSES": [],
@@ -45,7 +62,7 @@ settings.configure(
     TEMPLATES=[
         {
             "BACKEND": "django.template.backends.django.DjangoTemplates",
-            "OPTIONS": {"loaders": LOADERS},
+            "OPTIONS": {"loaders": LOADERS, "context_processors": CONTEXT_PROCESSORS},
         }
     ],
 )
@@ -53,16 +70,28 @@ django.setup()
 setup_test_environment()
 
 
-@pytest.fixture(autouse=True)
-def tables():
-    from store.models import Article, Customer, Order
+@pytest.fixture(scope="session")
+def site():
+    name = connection.settings_dict["NAME"]
+    connection.creation.create_test_db(verbosity=0, autoclobber=True)
+    yield
+    connection.creation.destroy_test_db(name, verbosity=0)
 
-    with connection.schema_editor() as editor:
-        for model in (Customer, Article, Order):
-            editor.create_model(model)
+
+@pytest.fixture(autouse=True)
+def rolled_back(site):
     with transaction.atomic():
         yield
         transaction.set_rollback(True)
-    with connection.schema_editor() as editor:
-        for model in (Order, Article, Customer):
-            editor.delete_model(model)
+
+
+@pytest.fixture
+def rows():
+    """Three customers, each with an order for the one article."""
+    from store.models import Article, Customer
+
+    article = Article.objects.create()
+    customers = [Customer.objects.create(name=name) for name in "abc"]
+    orders = [customer.order_set.create() for customer in customers]
+    article.order_set.set(orders)
+    return SimpleNamespace(article=article, customers=customers, orders=orders)

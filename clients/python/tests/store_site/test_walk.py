@@ -2,9 +2,7 @@
 
 import io
 import json
-import re
-from base64 import b64decode, b64encode
-from urllib.parse import unquote
+from base64 import b64encode
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
@@ -14,9 +12,10 @@ from django.test.utils import isolate_apps
 from django_filters.rest_framework import FilterSet
 from kinds import ARTICLE, CUSTOMER, ORDER
 from rest_framework import generics
-from rest_framework.test import APIClient, APIRequestFactory
+from rest_framework.test import APIRequestFactory
 from site_urls import serializer
 from store.models import Article, Customer, Order
+from watching import Watchful
 
 import pgmuid
 from pgmuid.django import MuidField
@@ -31,20 +30,6 @@ from pgmuid.rest_framework.public import (
     PublicModelSerializer,
 )
 from pgmuid.sealed import Sealed
-
-
-class Watchful(APIClient):
-    """Fails if a response, or a cursor in it, holds a key or a sealed kind's id."""
-
-    def request(self, **request):
-        response = super().request(**request)
-        seen = f"{response.headers}{response.content.decode()}"
-        for cursor in re.findall(r"cursor=([\w%]+)", seen):
-            seen += b64decode(unquote(cursor)).decode()
-        secrets = [row.pk for model in (Customer, Order) for row in model.objects.all()]
-        assert [word for word in [*secrets, "11" * 32] if word in seen] == []
-        return response
-
 
 api = Watchful()
 

@@ -8,7 +8,9 @@ from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import signals
 
-from .. import InvalidMuid, generate, parse
+from .. import InvalidMuid, Kind, generate, parse
+from ._forms import parsed, shown, submitted
+from ._kinds import HoldsIds, given_kind
 
 if TYPE_CHECKING:
     _Field = models.Field[str, str]
@@ -24,13 +26,30 @@ def _validate(value: Any) -> str:
 
 
 class FormField(forms.CharField):
+    """An id, which is shown and taken in its public form if it has a kind."""
+
+    def __init__(self, *, kind: Kind | None = None, **kwargs: Any) -> None:
+        self.kind = kind
+        super().__init__(**kwargs)
+
     # The admin's search calls this alone, to learn whether a term can be an id.
     def to_python(self, value: Any) -> str | None:
         text = super().to_python(value)
-        return _validate(text) if text else text
+        if not text:
+            return text
+        # A disabled field is given its initial value.
+        if self.kind is None or self.disabled:
+            return _validate(text)
+        return parsed(self.kind, text)
+
+    def bound_data(self, data: Any, initial: Any) -> Any:
+        return super().bound_data(submitted(data), initial)
+
+    def prepare_value(self, value: Any) -> Any:
+        return shown(self.kind, value)
 
 
-class MuidField(_Field):
+class MuidField(_Field, HoldsIds):
     """A muid column.  As a primary key with no default, the database fills it."""
 
     description = "µID"
@@ -96,6 +115,8 @@ class MuidField(_Field):
     def formfield(self, *args: Any, **kwargs: Any) -> forms.Field | None:
         if not args:
             kwargs.setdefault("form_class", FormField)
+        if self.editable and kwargs.get("form_class") is FormField:
+            kwargs.setdefault("kind", given_kind(self))
         defaults = {"empty_value": None, "validators": [_validate]}
         return super().formfield(*args, **{**defaults, **kwargs})
 

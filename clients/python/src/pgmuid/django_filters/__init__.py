@@ -9,15 +9,23 @@ import django_filters  # type: ignore[import-untyped]
 
 from ..django import MuidField
 from ..django._field import FormField
+from ..django._kinds import given_kind_at
 
 __all__ = ["MuidFilter"]
 
 
 # Not a CharFilter, which drf-spectacular would describe without the pattern.
 class MuidFilter(django_filters.Filter):  # type: ignore[misc]
-    """A filter whose value must be an id."""
+    """A filter whose value must be an id, and a public one if its model has a kind."""
 
     field_class = FormField
+
+    @property
+    def field(self) -> Any:
+        # A FilterSet gives its filters their model.
+        model = getattr(self, "model", None)
+        self.extra["kind"] = given_kind_at(model, self.field_name or "")
+        return super().field
 
 
 def _set_default_filter(field_class: type, default: dict[str, Any]) -> None:

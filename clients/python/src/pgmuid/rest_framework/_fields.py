@@ -9,7 +9,9 @@ from rest_framework import serializers
 from rest_framework.relations import Hyperlink
 
 from .. import InvalidMuid, Kind
-from ..django.public import kind_of
+from .._public import parse_once
+from ..django._kinds import kind_of
+from ..django._names import with_public_ids
 
 if TYPE_CHECKING:
     _Field = serializers.Field[str, str, str, Any]
@@ -28,7 +30,7 @@ class _OfKind:
 
     def _parse(self, data: Any) -> str:
         try:
-            return self.kind.parse(data)
+            return parse_once(self.kind, data)
         except InvalidMuid as error:
             raise serializers.ValidationError(str(error), code="invalid") from None
 
@@ -36,7 +38,7 @@ class _OfKind:
 class _RelationOfKind(_OfKind):
     def display_value(self, instance: models.Model) -> str:
         """Name an object in HTML, where a model's default name would show its key."""
-        return str(instance).replace(instance.pk, self.kind.format(instance.pk))
+        return with_public_ids(str(instance), instance)
 
 
 class PublicIdField(_OfKind, _Field):
@@ -62,14 +64,16 @@ class PublicRelatedField(_RelationOfKind, _RelatedField):
         try:
             return queryset.get(pk=self._parse(data))
         except ObjectDoesNotExist:
-            self.fail("does_not_exist", id=data)
+            self.fail(
+                "does_not_exist", id=data, pk_value=data
+            )  # as either message has it
 
     def to_representation(self, value: Any) -> str:
         return self.kind.format(value.pk)
 
 
 class PublicHyperlinkedRelatedField(_RelationOfKind, _HyperlinkedField):
-    """A related object, by the URL of a view that has PublicLookupMixin."""
+    """A related object, by the URL of a view that takes public ids."""
 
     def _holds_id(self, model: type[models.Model]) -> bool:
         """A link by another field than the key, such as a slug, holds none."""

@@ -7,7 +7,8 @@ from rest_framework.exceptions import NotFound
 from rest_framework.pagination import Cursor, CursorPagination
 
 from .. import InvalidMuid, Kind
-from ..django.public import kind_of, kind_of_field
+from .._public import parse_once
+from ..django._kinds import given_kind_at, kind_of, kind_of_field
 
 if TYPE_CHECKING:
     from rest_framework.generics import GenericAPIView
@@ -19,7 +20,7 @@ else:
 
 def _parse_or_404(kind: Kind, text: Any) -> str:
     try:
-        return kind.parse(text)
+        return parse_once(kind, text)
     except InvalidMuid as error:
         raise NotFound(str(error)) from None
 
@@ -84,3 +85,24 @@ class PublicCursorPagination(CursorPagination):
             id = _parse_or_404(self._kind, cursor.position)
             cursor = cursor._replace(position=id)
         return cursor  # type: ignore[no-any-return]
+
+
+def refuse_plain_ids_in_view(view: Any, model: Any) -> None:
+    """A search and an ordinary cursor go round a serializer."""
+    name = type(view).__name__
+    for search_field in getattr(view, "search_fields", None) or ():
+        if given_kind_at(model, str(search_field).lstrip("^=@$")):
+            raise ImproperlyConfigured(
+                f'"{search_field}" in the search_fields of {name} would take plain ids.'
+                " Remove it, and filter by id with PublicFilterBackend."
+            )
+    pages = getattr(view, "paginator", None)
+    if isinstance(pages, CursorPagination) and not isinstance(
+        pages, PublicCursorPagination
+    ):
+        first = pages.ordering if isinstance(pages.ordering, str) else pages.ordering[0]
+        if given_kind_at(model, first.removeprefix("-")):
+            raise ImproperlyConfigured(
+                f"The cursors of {name} would hold plain ids."
+                " Derive its pagination_class from PublicCursorPagination."
+            )
