@@ -1,20 +1,58 @@
 /** muid for node-postgres. */
 import type { ClientBase, Pool, PoolClient } from 'pg';
 
+import { isValid } from './codec.js';
+
 const TEXT_ARRAY = 1009;
+const OIDS = `SELECT pg_catalog.to_regtype('muid[]')::pg_catalog.oid AS oid,
+                     (SELECT pg_catalog.max(oid) FROM pg_catalog.pg_type) AS newest`;
+const ARRAY_OF_WORDS = /^(\[[-\d:[\]]+=)?\{([{},]|NULL\b|[0-9A-Za-z]{16}\b)*\}$/;
+
+type Parser = (text: string) => unknown;
+
+/** Where every version keeps the parsers of a client. */
+interface HasParsers {
+  _types: { getTypeParser(oid: number, format?: string): Parser };
+}
 
 type ConnectCallback = (error: Error | undefined, client: PoolClient | undefined, release: PoolClient['release']) => void;
 
 function ignore(): void {}
 
-function readAsArray(client: ClientBase, oid: number): void {
-  client.setTypeParser(oid, client.getTypeParser(TEXT_ARRAY as never));
+function isArrayOfIds(value: unknown): boolean {
+  return typeof value === 'string' && ARRAY_OF_WORDS.test(value) && (value.match(/\w{16}/g) ?? []).every(isValid);
+}
+
+/**
+ * pg_restore --clean gives the type another OID under open connections. A parser cannot ask the server, so it goes by
+ * the value: one whose type is newer than all that the client knew of, and that holds nothing but ids.
+ */
+function followReinstallation(client: ClientBase, newest: number, parseArray: Parser): void {
+  const types = (client as unknown as HasParsers)._types;
+  const getUsualParser = types.getTypeParser.bind(types);
+  types.getTypeParser = (oid, format) => {
+    const parseAsUsual = getUsualParser(oid, format);
+    if (oid <= newest) return parseAsUsual;
+    return (text) => {
+      const value = parseAsUsual(text);
+      return isArrayOfIds(value) ? parseArray(text) : value;
+    };
+  };
+}
+
+/** Returns false if the type is not installed. */
+async function readAsArray(client: ClientBase): Promise<boolean> {
+  const [{ oid, newest }] = (await client.query(OIDS)).rows;
+  if (oid === null) return false;
+  const parseArray = client.getTypeParser(TEXT_ARRAY as never);
+  client.setTypeParser(oid, parseArray);
+  followReinstallation(client, newest, parseArray);
+  return true;
 }
 
 /** Makes a client read muid[] as an array. For a pool, use withMuid. */
 export async function register(client: ClientBase): Promise<void> {
-  const { rows } = await client.query("SELECT 'muid[]'::pg_catalog.regtype::pg_catalog.oid");
-  readAsArray(client, rows[0].oid);
+  if (!(await readAsArray(client))) throw new Error('the type muid is not installed, or not in search_path');
 }
 
 /** Returns false if a migration has yet to install the type. A client that fails is given back. */
@@ -22,10 +60,7 @@ async function registerIfInstalled(client: PoolClient): Promise<boolean> {
   // A lost connection rejects the query, and would also end the process if nobody listened.
   client.on('error', ignore);
   try {
-    const { rows } = await client.query("SELECT pg_catalog.to_regtype('muid[]')::pg_catalog.oid AS oid");
-    if (rows[0].oid === null) return false;
-    readAsArray(client, rows[0].oid);
-    return true;
+    return await readAsArray(client);
   } catch (error) {
     client.release(error as Error);
     throw error;

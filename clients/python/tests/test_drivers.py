@@ -1,5 +1,7 @@
 import asyncio
+import os
 import runpy
+import subprocess
 from contextlib import closing
 
 import asyncpg
@@ -84,3 +86,37 @@ def test_asyncpg_refuses_a_bad_id(database):
 
     with pytest.raises(asyncpg.DataError, match="checksum"):
         asyncio.run(fetch())
+
+
+def restore_over_the_database():
+    dump = subprocess.check_output(["pg_dump", "--format=custom"])
+    command = [
+        "pg_restore",
+        "--clean",
+        "--no-comments",
+        "--dbname",
+        os.environ["PGDATABASE"],
+    ]
+    subprocess.run(command, input=dump, check=True)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_psycopg_reads_arrays_after_a_restore(database, binary):
+    id = pgmuid.generate()
+    query = f"""SELECT '{id}'::muid, '{{{id},NULL}}'::muid[], '{{}}'::muid[],
+                       '[0:0][1:1]={{{{{id}}}}}'::muid[], 'muid'::regtype::oid"""
+    other = "SELECT 'sixteencharacter'::mood, '{sixteencharacter}'::mood[]"
+    with psycopg.connect(autocommit=True) as conn:
+        conn.execute("DROP TYPE IF EXISTS mood")
+        conn.execute("CREATE TYPE mood AS ENUM ('sixteencharacter')")
+        pgmuid.psycopg.register(conn)
+        *before, old_oid = conn.execute(query, binary=binary).fetchone()
+        moods = conn.execute(other).fetchone()
+        restore_over_the_database()
+        *after, new_oid = conn.execute(query, binary=binary).fetchone()
+        assert new_oid != old_oid
+        assert after == before == [id, [id, None], [], [[id]]]
+        assert conn.execute(other).fetchone() == moods
+        assert all(
+            type(v) is bytes for v in conn.execute(other, binary=True).fetchone()
+        )

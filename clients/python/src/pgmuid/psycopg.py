@@ -2,44 +2,52 @@
 
 from typing import Any
 
-from psycopg import AsyncConnection, BaseConnection, Connection, ProgrammingError
-from psycopg.abc import Buffer
-from psycopg.adapt import Loader
-from psycopg.pq import Format
+from psycopg import (
+    AsyncConnection,
+    AsyncCursor,
+    BaseConnection,
+    Connection,
+    Cursor,
+    ProgrammingError,
+)
+from psycopg.rows import tuple_row
 from psycopg.types import TypeInfo
 from psycopg.types.string import StrBinaryDumper, StrDumper, TextLoader
 
-from . import from_bytes
+from ._psycopg_loaders import BinaryLoader, follow_reinstallation
 
 __all__ = ["register", "register_async"]
 
-
-class _BinaryLoader(Loader):
-    format = Format.BINARY
-
-    def load(self, data: Buffer) -> str:
-        # The SQL edition sends the characters.
-        return from_bytes(data) if len(data) == 12 else str(data, "ascii")
+_OIDS = """SELECT oid, typarray, (SELECT pg_catalog.max(oid) FROM pg_catalog.pg_type)
+           FROM pg_catalog.pg_type WHERE oid = pg_catalog.to_regtype('muid')"""
 
 
-def _register(conn: BaseConnection[Any], info: TypeInfo | None) -> None:
-    if info is None:
+def _register(conn: BaseConnection[Any], oids: tuple[int, ...] | None) -> None:
+    if oids is None:
         raise ProgrammingError("the type muid is not installed, or not in search_path")
-    info.register(conn)
-    conn.adapters.register_loader(info.oid, TextLoader)
-    conn.adapters.register_loader(info.oid, _BinaryLoader)
+    oid, array_oid, newest_oid = oids
+    TypeInfo("muid", oid, array_oid).register(conn)
+    conn.adapters.register_loader(oid, TextLoader)
+    conn.adapters.register_loader(oid, BinaryLoader)
+    follow_reinstallation(conn.adapters, newest_oid)
 
     # Both editions take the characters as binary input too.
     for base in (StrDumper, StrBinaryDumper):
-        dumper = type(f"Muid{base.__name__}", (base,), {"oid": info.oid})
+        dumper = type(f"Muid{base.__name__}", (base,), {"oid": oid})
         conn.adapters.register_dumper(None, dumper)
 
 
 def register(conn: Connection[Any]) -> None:
     """Call this once for each connection, before making cursors."""
-    _register(conn, TypeInfo.fetch(conn, "muid"))
+    # The block leaves an idle connection idle.
+    with conn.transaction(), Cursor(conn, row_factory=tuple_row) as cursor:
+        oids = cursor.execute(_OIDS).fetchone()
+    _register(conn, oids)
 
 
 async def register_async(conn: AsyncConnection[Any]) -> None:
     """The same for an AsyncConnection."""
-    _register(conn, await TypeInfo.fetch(conn, "muid"))
+    async with conn.transaction(), AsyncCursor(conn, row_factory=tuple_row) as cursor:
+        await cursor.execute(_OIDS)
+        oids = await cursor.fetchone()
+    _register(conn, oids)

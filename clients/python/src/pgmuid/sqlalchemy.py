@@ -36,8 +36,8 @@ def _read(value: str | None) -> str | None:
     if value is not None and len(value) == 1:
         raise TypeError(
             "to read a muid[], use asyncpg, or call pgmuid.sqlalchemy.register(engine) "
-            "with psycopg or psycopg2; if muid was dropped and installed again since, "
-            "call engine.dispose()"
+            "with psycopg or psycopg2; with psycopg2, if muid was dropped and "
+            "installed again since, call engine.dispose()"
         )
     return value
 
