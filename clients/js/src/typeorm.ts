@@ -11,6 +11,8 @@ function isOperator(value: unknown): value is FindOperator<unknown> {
 
 function check(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(check);
+  // A function gives SQL, such as gen_muid().
+  if (typeof value === 'function') return value;
   // Early releases of 0.3 pass In(...) and the like, where later ones pass what is inside.
   if (isOperator(value)) {
     if (value.type !== 'raw') check(value.value);

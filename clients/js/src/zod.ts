@@ -7,17 +7,20 @@ import type { Id, Kind, PublicId } from './public.js';
 /** The form of an id, which is what JSON Schema can say of it. */
 const PATTERN = /^[0-9A-Za-z]{16}$/;
 
-/** A string with this pattern, which `check` does not throw for. */
+/**
+ * A string with this pattern, which `check` does not throw for.
+ * Each refusal is final, since zod 4.0.0 to 4.0.6 would otherwise go on to a transform.
+ */
 function checked(pattern: RegExp, message: string, check: (text: string) => unknown): z.ZodString {
   return z
     .string()
-    .regex(pattern, { message })
+    .regex(pattern, { message, abort: true })
     .superRefine((text, context) => {
       if (!pattern.test(text)) return; // reported already
       try {
         check(text);
       } catch (error) {
-        context.addIssue({ code: 'custom', message: (error as Error).message });
+        context.addIssue({ code: 'custom', message: (error as Error).message, fatal: true });
       }
     });
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import test from 'node:test';
 import { eq, gt, gte, inArray, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/node-postgres';
@@ -69,4 +69,39 @@ test('Drizzle: a null in an array, and arrays in raw SQL', async () => {
 
 test('Drizzle: a bad id', async () => {
   await assert.rejects(async () => db.select().from(orders).where(eq(orders.id, TYPO)), { name: 'InvalidMuid' });
+});
+
+test('Drizzle: a column of one kind', async () => {
+  process.env.SEAL_KEYS = '07'.repeat(32);
+  const { customer, order } = await import('./public/kinds.js');
+  const { orders: table, show } = await import('./public/tables.js');
+  const [{ id: customerId }] = await db.insert(customers).values({}).returning();
+  const [row] = await db.insert(table).values({ customerId }).returning();
+  const shown = show(row);
+  assert.deepEqual(await db.select().from(table).where(eq(table.id, order.parse(shown.id))), [row]);
+  // @ts-expect-error: a customer's id is not an order's
+  assert.deepEqual(await db.select().from(table).where(eq(table.id, customer.parse(shown.customer))), []);
+  // @ts-expect-error: a public id is not a plain one
+  await assert.rejects(async () => db.select().from(table).where(eq(table.id, shown.id)), { name: 'InvalidMuid' });
+});
+
+test("Drizzle: the manual's way to change a column's type", async () => {
+  function generateWith(column: string, name: string): string {
+    writeFileSync(
+      'notes.ts',
+      `import { pgTable, text } from 'drizzle-orm/pg-core';
+       import { muid } from 'pgmuid/drizzle';
+       export const notes = pgTable('notes', { target: ${column}() });`,
+    );
+    run('drizzle-kit', 'generate', dialect, '--schema=notes.ts', '--out=notes', `--name=${name}`);
+    return readFileSync(`notes/${readdirSync('notes').find((file) => file.endsWith(`${name}.sql`))}`, 'utf8');
+  }
+  const id = generate();
+  await client.query(`${generateWith('text', 'text')}; INSERT INTO notes VALUES ('${id}')`);
+  const written = generateWith('muid', 'muid');
+  await assert.rejects(client.query(written), /schema "undefined" does not exist/);
+  await client.query(written.replace('"undefined"."muid"', 'muid USING target::muid'));
+  const { rows } = await client.query('SELECT target, pg_typeof(target)::text AS type FROM notes');
+  assert.deepEqual(rows, [{ target: id, type: 'muid' }]);
+  assert.match(run('drizzle-kit', 'generate', dialect, '--schema=notes.ts', '--out=notes'), /No schema changes/);
 });

@@ -58,3 +58,13 @@ test('TypeORM: a bad id', async () => {
   await assert.rejects(source.manager.findOneBy(Order, { id: TYPO }), { name: 'InvalidMuid' });
   await assert.rejects(source.manager.findBy(Order, { id: In([TYPO]) }), { name: 'InvalidMuid' });
 });
+
+test('TypeORM: save() takes SQL for an id, in a new row and in a stored one', async () => {
+  const customer = await source.manager.save(new Customer());
+  const order = await source.manager.save(Object.assign(new Order(), { customer, giftFor: () => 'ARRAY[gen_muid()]' }));
+  const stored = async () => (await source.manager.findOneByOrFail(Order, { id: order.id })).giftFor?.[0];
+  const first = await stored();
+  await source.manager.save(Order, { id: order.id, giftFor: (() => 'ARRAY[gen_muid()]') as never });
+  const second = await stored();
+  assert.ok(isValid(first) && isValid(second) && second > first);
+});

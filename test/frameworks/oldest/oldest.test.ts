@@ -6,11 +6,12 @@ import { drizzle } from 'drizzle-orm/node-postgres';
 import { pgTable } from 'drizzle-orm/pg-core';
 import { Pool } from 'pg';
 import { generate, InvalidMuid, isValid, reset, timeOf } from 'pgmuid';
-import { genMuid, muid as drizzleMuid } from 'pgmuid/drizzle';
+import { genMuid, muid as drizzleMuid, muidOf } from 'pgmuid/drizzle';
 import { withMuid as poolWithMuid } from 'pgmuid/pg';
 import { muid, muidKey, withMuid } from 'pgmuid/typeorm';
 import { Sealed } from 'pgmuid/sealed';
-import { muidSchema, parsedIdSchema } from 'pgmuid/zod';
+import type * as Schemas from 'pgmuid/zod';
+import { muidSchema } from 'pgmuid/zod';
 import { Column, DataSource, Entity, In, IsNull, ManyToOne, MoreThan, Not, PrimaryColumn, Raw } from 'typeorm';
 
 const TYPO = 'A2kXZ3W14Yc8PI20';
@@ -26,8 +27,8 @@ function manifest(name: string): { version: string; peerDependencies: Record<str
 
 test('these are the oldest versions that the package admits', () => {
   const ranges = manifest('pgmuid').peerDependencies;
-  const installed = Object.keys(ranges).map((name) => [name, `>=${manifest(name).version}`]);
-  expect(Object.fromEntries(installed)).toEqual(ranges);
+  for (const [name, range] of Object.entries(ranges)) expect(range.split(' ')[0]).toBe(`>=${manifest(name).version}`);
+  expect(Object.keys(ranges)).toHaveLength(4);
 });
 
 test("reset() undoes Jest's travel in time", () => {
@@ -48,7 +49,7 @@ test('node-postgres reads arrays, from the first query of each client', async ()
 test('Drizzle stores, finds and refuses', async () => {
   const notes = pgTable('drizzle_notes', {
     id: drizzleMuid('id').primaryKey().default(genMuid),
-    parentId: drizzleMuid('parent_id'),
+    parentId: muidOf('note')('parent_id'),
     refs: drizzleMuid('refs').array(),
   });
   const db = drizzle(pool);
@@ -72,6 +73,9 @@ class Note {
 
   @Column(muid({ array: true, nullable: true }))
   refs!: string[] | null;
+
+  @Column(muid({ nullable: true }))
+  mark!: string | null;
 }
 
 describe('TypeORM', () => {
@@ -97,12 +101,21 @@ describe('TypeORM', () => {
     expect(await notes.countBy({ id: Raw((column) => `${column} = '${child.id}'`) })).toBe(1);
   });
 
+  test('saves SQL for an id over a stored one', async () => {
+    const { id } = await notes.save(new Note());
+    await notes.save({ id, mark: (() => 'gen_muid()') as never });
+    expect(isValid((await notes.findOneByOrFail({ id })).mark)).toBe(true);
+  });
+
   test('refuses a bad id', async () => {
     for (const id of [TYPO, In([TYPO]), Not(In([TYPO]))]) await expect(notes.findBy({ id })).rejects.toThrow(InvalidMuid);
   });
 });
 
-test('zod unseals ids of one kind', () => {
+test.each(['zod', 'zod-4.0.0'])('%s unseals ids of one kind', (release) => {
+  jest.resetModules();
+  jest.doMock('zod', () => jest.requireActual(release));
+  const { parsedIdSchema } = jest.requireActual<typeof Schemas>('pgmuid/zod');
   const customer = new Sealed('cus', [Buffer.alloc(32, 1)]);
   const id = generate();
   expect(parsedIdSchema(customer).parse(customer.format(id))).toBe(id);
