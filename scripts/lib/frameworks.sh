@@ -17,8 +17,8 @@ pip_install() {
     quietly "$1/bin/pip" install -r "$frameworks/requirements.txt"
 }
 
-# For the front of PYTHONPATH, where it hides the current release.
-oldest_django_install() {
+# For the front of PYTHONPATH, where it hides the current releases.
+oldest_packages_install() {
     quietly "$MUID_VENV/bin/pip" install --no-deps --target "$1" -r "$frameworks/requirements-oldest.txt"
 }
 
@@ -64,8 +64,8 @@ need_clients() {
 # The oldest versions of the frameworks that the packages admit.
 need_oldest_frameworks() {
     local project=$MUID_FRAMEWORKS/oldest
-    cached_for django "$frameworks/requirements-oldest.txt" oldest_django_install
-    export MUID_OLDEST_DJANGO=$folder
+    cached_for python-oldest "$frameworks/requirements-oldest.txt" oldest_packages_install
+    export MUID_OLDEST_PACKAGES=$folder
 
     cached_for node "$frameworks/oldest/package-lock.json" npm_install "$frameworks/oldest"
     unpack_package "$project"

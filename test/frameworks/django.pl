@@ -9,7 +9,7 @@ use MuidTest;
 use Test::More;
 
 my $node = start_editions();
-my %releases = ('Django 5.2' => ":$ENV{MUID_OLDEST_DJANGO}", 'current Django' => q());
+my %releases = ('Django 5.2' => ":$ENV{MUID_OLDEST_PACKAGES}", 'current Django' => q());
 
 for my $release (sort keys %releases)
 {
@@ -25,8 +25,9 @@ for my $release (sort keys %releases)
 }
 
 # libraries.pl runs these on the current release.
-my $path = "PYTHONPATH=$ENV{MUID_FRAMEWORKS}/site:$ENV{MUID_OLDEST_DJANGO}";
+my $path = "PYTHONPATH=$ENV{MUID_FRAMEWORKS}/site:$ENV{MUID_OLDEST_PACKAGES}";
 run_pytest('Django 5.2', $_, 'tests/test_django.py', $path) for @editions;
+run_pytest('the oldest packages', 'extension', "tests/test_$_.py", $path) for qw(public sqlalchemy);
 my @print_version = ('env', $path, "$ENV{MUID_VENV}/bin/python", '-c', 'import django; print(django.__version__)');
 like(run_client('Django 5.2', 'extension', $source, @print_version), qr/\A5[.]2[.]/, 'that release is the one in use');
 

@@ -1,6 +1,6 @@
 #!/usr/bin/perl
 # docs/migrating-django.md and docs/migrating-alembic.md.  To save time, each
-# edition takes one release of Django.
+# edition takes one release of Django and SQLAlchemy.
 use strict;
 use warnings;
 
@@ -10,7 +10,7 @@ use Test::More;
 my $node = start_editions();
 my $path = "PYTHONPATH=$ENV{MUID_FRAMEWORKS}/site";
 
-run_pytest('current Django', 'extension', 'tests/migrating', $path);
-run_pytest('Django 5.2', 'sql', 'tests/migrating', "$path:$ENV{MUID_OLDEST_DJANGO}");
+run_pytest('current releases', 'extension', 'tests/migrating', $path);
+run_pytest('oldest releases', 'sql', 'tests/migrating', "$path:$ENV{MUID_OLDEST_PACKAGES}");
 
 done_testing();

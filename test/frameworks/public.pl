@@ -60,6 +60,6 @@ for my $writer (@implementations)
 }
 
 run_pytest('public ids', $_, 'tests/store_site', "PYTHONPATH=$folder/site") for @editions;
-run_pytest('public ids, Django 5.2, SQLite', 'extension', 'tests/store_site', qw(-u MUID_EDITION), "PYTHONPATH=$folder/site:$ENV{MUID_OLDEST_DJANGO}");
+run_pytest('public ids, Django 5.2, SQLite', 'extension', 'tests/store_site', qw(-u MUID_EDITION), "PYTHONPATH=$folder/site:$ENV{MUID_OLDEST_PACKAGES}");
 
 done_testing();

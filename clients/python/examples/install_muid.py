@@ -6,7 +6,7 @@ down_revision = None
 
 
 def upgrade():
-    op.execute("CREATE EXTENSION IF NOT EXISTS muid SCHEMA pg_catalog")
+    op.execute("CREATE EXTENSION IF NOT EXISTS muid")
 
 
 def downgrade():

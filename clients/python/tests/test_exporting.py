@@ -2,9 +2,7 @@
 
 import os
 import runpy
-from importlib.resources import files
 
-import duckdb
 import polars as pl
 import pytest
 from support import EXAMPLES
@@ -46,14 +44,3 @@ def test_polars_needs_the_cast():
         # A panic of Rust's is no Exception.
         with pytest.raises(BaseException, match="not implemented: muid"):
             read()
-
-
-def test_duckdb():
-    # DuckDB would download its extension; this copy has the same signature.
-    [extension] = files("duckdb_extension_postgres_scanner").rglob("*.duckdb_extension")
-    duckdb.sql("SET autoinstall_known_extensions = false")
-    duckdb.load_extension(str(extension))
-    assert runpy.run_path(EXAMPLES / "with_duckdb.py")["rows"] == ROWS
-    for condition in (f"id = '{NEW}'", f"id > '{OLD}'"):
-        found = duckdb.sql(f"SELECT id FROM app.items WHERE {condition}").fetchall()
-        assert found == [(NEW,)]

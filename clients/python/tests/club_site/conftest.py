@@ -85,7 +85,7 @@ django.setup()
 def add_extension(migration):
     """As the manual says to, for the app that has the user model."""
     start = "operations = ["
-    operation = 'pgmuid.django.MuidExtension(schema="pg_catalog"),'
+    operation = "pgmuid.django.MuidExtension(),"
     migration.write_text(migration.read_text().replace(start, start + operation))
 
 

@@ -5,4 +5,4 @@ from pgmuid.django import MuidExtension
 
 
 class Migration(migrations.Migration):
-    operations = [MuidExtension(schema="pg_catalog")]
+    operations = [MuidExtension()]

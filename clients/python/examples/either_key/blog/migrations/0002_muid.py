@@ -6,4 +6,4 @@ from pgmuid.django import MuidExtension
 
 class Migration(migrations.Migration):
     dependencies = [("blog", "0001_initial")]
-    operations = [MuidExtension(schema="pg_catalog")]
+    operations = [MuidExtension()]
