@@ -175,3 +175,26 @@ def test_unions_that_leave_no_doubt():
         "pair": (SEALED, ORDER.format(ID)),
         "subjects": [SEALED, {"id": SEALED}, 7],
     }
+
+
+def test_the_type_for_responses_takes_no_plain_id_from_a_request():
+    class Both(BaseModel):
+        customer: CustomerOut
+
+    async def from_the_database():
+        return Both(customer=ID)
+
+    app = FastAPI()
+
+    @app.post("/")
+    def echo(
+        sent: Both, query: CustomerOut, row: Annotated[Both, Depends(from_the_database)]
+    ) -> list[Both]:
+        return [sent, row, {"customer": query}, {"customer": ID}]
+
+    def post(in_body, in_query):
+        return client.post(f"/?query={in_query}", json={"customer": in_body})
+
+    with TestClient(app) as client:
+        assert post(SEALED, SEALED).json() == [{"customer": SEALED}] * 4
+        assert post(ID, SEALED).status_code == post(SEALED, ID).status_code == 422

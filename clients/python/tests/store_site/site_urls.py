@@ -110,7 +110,9 @@ def echo(request, order: ByHand):
 
 @ninja_api.api.get("/dumped")
 def dumped(request):
-    return ninja_api.OrderSchema.from_orm(Order.objects.earliest("pk")).model_dump()
+    order = Order.objects.earliest("pk")
+    shown = ninja_api.OrderSchema.from_orm(order, context={"request": request})
+    return shown.model_dump()
 
 
 @ninja_api.api.get("/nested", response=list[create_schema(Order, name="Deep", depth=1)])

@@ -50,9 +50,8 @@ def parsed(kind: Kind, value: Any) -> str:
 
 
 def _kind_of_choices(field: Any) -> Kind | None:
-    if field.queryset is None:
-        return None
-    kind = given_kind_at(field.queryset.model, field.to_field_name or "pk")
+    model = getattr(field.queryset, "model", None)
+    kind = given_kind_at(model, field.to_field_name or "pk")
     bases = ((base.__module__, base.__name__) for base in type(field.widget).__mro__)
     return kind if kind and _ADMIN_WIDGETS.isdisjoint(bases) else None
 

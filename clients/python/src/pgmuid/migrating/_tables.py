@@ -1,4 +1,10 @@
-"""Brings an empty table to where muid-migrate's switch brings one that has rows."""
+"""Brings an empty table to where muid-migrate's switch brings one that has rows.
+
+muid-migrate cannot do this for a framework.  A test database is built inside the
+framework's transaction, which another connection neither sees nor can lock, often
+where the command is not installed, and its migrations also run backwards.  The tests
+compare the schema that each of the two leaves.
+"""
 
 from collections.abc import Collection
 

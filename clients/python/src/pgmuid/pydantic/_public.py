@@ -10,16 +10,13 @@ from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from .. import InvalidMuid, Kind, is_valid
 from .._public import ParsedId, parse_once
+from ._callers import is_reading_request
 from ._muid import IdMark
 from ._unions import refuse_ambiguous_unions
 
 
 def _is_ninja_response(context: Any) -> bool:
     return isinstance(context, Mapping) and "response_status" in context
-
-
-def _is_ninja_request(context: Any) -> bool:
-    return isinstance(context, Mapping) and context.keys() == {"request"}
 
 
 @dataclass(frozen=True)
@@ -85,7 +82,7 @@ class PublicOutput(_PublicId):
     """Annotated[str, PublicOutput(kind)] shows only public ids, in responses."""
 
     def _takes_plain_ids(self, info: ValidationInfo) -> bool:
-        return info.mode == "python" and not _is_ninja_request(info.context)
+        return info.mode == "python" and not is_reading_request()
 
     def _dumps_plain(self, id: str) -> bool:
         return False

@@ -1,25 +1,14 @@
 """Refuses a union in which a plain id could go to the wrong member."""
 
-import inspect
-from collections.abc import Iterator
-from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import BaseModel
 
+from ._callers import unions_being_built
+
 # No plain id is taken for one of these, or for a model.
 _TYPES_WITHOUT_TEXT = (NoneType, bool, int, float, ...)
-
-
-def _unions_being_built() -> Iterator[Any]:
-    """Pydantic does not tell a type what encloses it, but its callers hold that."""
-    frame = inspect.currentframe()
-    while frame is not None:
-        if frame.f_globals.get("__name__", "").startswith("pydantic."):
-            for value in list(frame.f_locals.values()):
-                if get_origin(value) in (Union, UnionType):
-                    yield value
-        frame = frame.f_back
 
 
 def _readers(
@@ -41,7 +30,7 @@ def _readers(
 
 
 def refuse_ambiguous_unions(mark: Any, mark_class: type) -> None:
-    for union in _unions_being_built():
+    for union in unions_being_built():
         members = {
             frozenset(_readers(member, mark_class)) for member in get_args(union)
         }
