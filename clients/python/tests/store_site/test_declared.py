@@ -72,6 +72,15 @@ def test_fields_take_only_public_ids(rows, field, form):
     assert change(CUSTOMER.format(other)) == (200, "b")
 
 
+def test_a_list_of_relations_takes_only_public_ids(rows):
+    child = serializers.PrimaryKeyRelatedField(queryset=Customer.objects.all())
+    guests = with_field(serializers.ListField(child=child, write_only=True))
+    customer = rows.customers[0]
+    assert not guests(data={"it": [customer.pk]}).is_valid()
+    public = {"it": [CUSTOMER.format(customer.pk)]}
+    assert guests().run_validation(public) == {"it": [customer]}
+
+
 def test_a_field_keeps_its_own_queryset(rows):
     hidden = CUSTOMER.format(rows.customers[2].pk)
     response = api.post("/declared/", {"customer": hidden})

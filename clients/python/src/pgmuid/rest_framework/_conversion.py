@@ -90,8 +90,10 @@ def _public_class(field: Any) -> type | None:
 def _key_of_relation(field: Any, source: Source) -> Any:
     """Return the model field by which a related field names its objects, if known."""
     model = source.model or (source.column and source.column.related_model)
-    if not field.read_only:
-        model = getattr(field.get_queryset(), "model", model)
+    model = getattr(field.queryset, "model", model)
+    # A field's own get_queryset() may need a request, so it is the last resort.
+    if model is None and not field.read_only:
+        model = getattr(field.get_queryset(), "model", None)
     if isinstance(field, serializers.StringRelatedField):
         return None
     name = getattr(field, "slug_field", None) or getattr(field, "lookup_field", "pk")

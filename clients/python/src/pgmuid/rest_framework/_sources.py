@@ -5,6 +5,12 @@ from typing import Any
 
 from rest_framework import serializers
 
+_COLLECTIONS = (
+    serializers.ListSerializer,
+    serializers.ListField,
+    serializers.DictField,
+)
+
 
 @dataclass(frozen=True)
 class Source:
@@ -44,7 +50,7 @@ def is_generic_key(column: Any) -> bool:
 
 
 def member_of(field: Any) -> Any:
-    """The field for one item of a list of objects, or else the field itself."""
+    """The field for one item of a collection, or else the field itself."""
     if isinstance(field, serializers.ManyRelatedField):
         return field.child_relation
-    return field.child if isinstance(field, serializers.ListSerializer) else field
+    return member_of(field.child) if isinstance(field, _COLLECTIONS) else field
