@@ -10,7 +10,12 @@ use Test::More;
 my $node = start_editions();
 my $path = "PYTHONPATH=$ENV{MUID_FRAMEWORKS}/site";
 
-run_pytest('current releases', 'extension', 'tests/migrating', $path);
-run_pytest('oldest releases', 'sql', 'tests/migrating', "$path:$ENV{MUID_OLDEST_PACKAGES}");
+# Each run has a time limit, so the twins get runs of their own.
+for my $selection ('twins', 'not twins')
+{
+	my $options = "PYTEST_ADDOPTS=-k '$selection'";
+	run_pytest("current releases, $selection", 'extension', 'tests/migrating', $options, $path);
+	run_pytest("oldest releases, $selection", 'sql', 'tests/migrating', $options, "$path:$ENV{MUID_OLDEST_PACKAGES}");
+}
 
 done_testing();
