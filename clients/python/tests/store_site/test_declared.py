@@ -7,6 +7,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.test.utils import isolate_apps
+from django.utils.text import format_lazy
 from kinds import ARTICLE, CUSTOMER, ORDER
 from rest_framework import filters, generics, pagination, serializers
 from rest_framework.test import APIRequestFactory
@@ -194,3 +195,49 @@ def test_views_that_go_round_the_serializer_are_refused(rows):
         for query in ({}, {"search": "matches nothing"}):
             with pytest.raises(ImproperlyConfigured, match=cure):
                 view(APIRequestFactory().get("/", query))
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda id: [format_lazy("{}", id)],
+        lambda id: {1: id}.values(),
+        lambda id: frozenset([id]),
+    ],
+)
+def test_whatever_a_renderer_writes_is_searched(rows, pack):
+    shown = with_field(serializers.SerializerMethodField())
+    shown.get_it = lambda self, order: pack(order.pk)
+    assert shown(rows.orders[0]).data == {"it": [ORDER.format(rows.orders[0].pk)]}
+
+
+def test_an_override_of_to_representation_is_searched(rows):
+    order = rows.orders[0]
+    order.customer.name = f"quotes {rows.orders[1].pk}"
+    named = with_field(serializers.CharField(source="customer.name"))
+
+    class Adding:
+        def to_representation(self, order):
+            return {**super().to_representation(order), "of": [order.customer_id]}
+
+    class Mixed(Adding, named):
+        pass
+
+    class Own(named):
+        def to_representation(self, order):
+            return {**super().to_representation(order), "next": rows.orders[1].pk}
+
+    customer = CUSTOMER.format(order.customer_id)
+    assert Mixed(order).data == {"it": order.customer.name, "of": [customer]}
+    with pytest.raises(ImproperlyConfigured, match="show a plain id of store.Order"):
+        Own().to_representation(order)
+
+
+def test_a_nested_serializer_may_give_a_bare_value(rows):
+    class Name(serializers.Serializer):
+        def to_representation(self, customer):
+            return str(customer)
+
+    customer = CUSTOMER.format(rows.customers[0].pk)
+    shown = with_field(Name(source="customer"))(rows.orders[0])
+    assert shown.data == {"it": f"Customer object ({customer})"}

@@ -1,16 +1,14 @@
 """Model serializers in which every field, chosen or declared, shows public ids."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from django.core.exceptions import ImproperlyConfigured
-from django.db.models import QuerySet
 from django.utils.functional import cached_property
 from rest_framework import serializers
 from rest_framework.utils.serializer_helpers import BindingDict
 
-from ..django._names import owner_of_plain_id, with_public_ids
+from ..django._wrapping import Method, wrap
 from ._conversion import make_public, put_in_front
+from ._output import texts_in, without_plain_ids
 from ._sources import member_of, source_of
 from ._views import refuse_plain_ids_in_view
 
@@ -65,6 +63,8 @@ class _ShowsPublicIds(_Serializer):
     shows_public_ids = True
     source_model: Any = None  # for a nested serializer that names no model
     built_fields: frozenset[str] = frozenset()
+    # Set while an override runs.  A column's text may quote an id, and must stay.
+    texts_of_fields: set[str] | None = None
 
     def shown_model(self) -> Any:
         return getattr(getattr(self, "Meta", None), "model", self.source_model)
@@ -79,32 +79,43 @@ class _ShowsPublicIds(_Serializer):
         fields.update(unbound)
         return fields
 
-    def to_representation(self, instance: Any) -> Any:
-        data = super().to_representation(instance)
-        for name in self.fields.computed & data.keys():
-            data[name] = self._searched(name, data[name], instance)
-        return data
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if cls.to_representation is not serializers.Serializer.to_representation:
+            _search_after_override(cls)
 
-    def _searched(self, name: str, value: Any, instance: Any) -> Any:
-        """Make public the ids of this object and its relations; refuse any other."""
-        if isinstance(value, dict):
-            return {
-                self._searched(name, key, instance): self._searched(
-                    name, item, instance
-                )
-                for key, item in value.items()
-            }
-        if isinstance(value, list | tuple | set | QuerySet | Iterator):
-            return [self._searched(name, item, instance) for item in value]
-        if not isinstance(value, str):
-            return value
-        text = with_public_ids(value, instance)
-        if owner := owner_of_plain_id(text):
-            raise ImproperlyConfigured(
-                f'The field "{name}" of {type(self).__name__} would show a plain id of'
-                f" {owner._meta.label}. Write it with that model's id_kind.format()."
-            )
-        return text
+
+@wrap(serializers.Serializer, "to_representation")
+def _search_computed_fields(serializer: Any, original: Method, instance: Any) -> Any:
+    """Wrapped where it stands, so as to run inside every override."""
+    data = original(serializer, instance)
+    if not isinstance(serializer, _ShowsPublicIds):
+        return data
+    for name in serializer.fields.computed & data.keys():
+        author = f'The field "{name}" of {type(serializer).__name__}'
+        data[name] = without_plain_ids(data[name], instance, author)
+    if (texts := serializer.texts_of_fields) is not None:
+        texts.update(texts_in(data))
+    return data
+
+
+def _search_after_override(cls: Any) -> None:
+    """An override can add anything to what the fields gave."""
+    own = vars(cls).get("to_representation")
+
+    def to_representation(self: Any, instance: Any, *args: Any, **kwargs: Any) -> Any:
+        override = own.__get__(self) if own else super(cls, self).to_representation
+        if self.texts_of_fields is not None:  # An outer override will be searched.
+            return override(instance, *args, **kwargs)
+        self.texts_of_fields = trusted = set[str]()
+        try:
+            data = override(instance, *args, **kwargs)
+        finally:
+            self.texts_of_fields = None
+        author = f"{type(self).__name__}.to_representation()"
+        return without_plain_ids(data, instance, author, trusted)
+
+    cls.to_representation = to_representation
 
 
 class PublicModelSerializer(_ShowsPublicIds, _ModelSerializer):
