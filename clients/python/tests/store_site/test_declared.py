@@ -241,3 +241,31 @@ def test_a_nested_serializer_may_give_a_bare_value(rows):
     customer = CUSTOMER.format(rows.customers[0].pk)
     shown = with_field(Name(source="customer"))(rows.orders[0])
     assert shown.data == {"it": f"Customer object ({customer})"}
+
+
+def test_an_ordinary_serializer_links_to_no_plain_id(rows):
+    order, context = rows.orders[0], {"request": None}
+    base = serializers.HyperlinkedModelSerializer
+
+    def link(view_name, **options):
+        field = serializers.HyperlinkedRelatedField(
+            view_name, read_only=True, **options
+        )
+        return with_field(field, base)
+
+    for plain in [
+        serializer("Plain", base, model=Order, fields=["url"]),
+        serializer("Plain", base, model=Order, fields=["customer"]),
+        link("customer-detail", source="customer"),
+        link("article-detail", source="articles", many=True),
+    ]:
+        with pytest.raises(ImproperlyConfigured, match="PublicHyperlinkedModel"):
+            plain(context=context).to_representation(order)
+
+    converted = link("profile", source="customer", lookup_url_kwarg="id")
+    customer = CUSTOMER.format(order.customer_id)
+    assert converted(order, context=context).data == {"it": f"/profiles/{customer}/"}
+    internal = link(
+        "admin:store_customer_change", source="customer", lookup_url_kwarg="object_id"
+    )
+    assert order.customer_id in internal(order, context=context).data["it"]

@@ -8,10 +8,11 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from rest_framework import serializers
 
-from .. import InvalidMuid, parse
+from .. import InvalidMuid, Kind, parse
 from ..django import MuidField as _ModelField
-from ..django._kinds import given_kind
+from ..django._kinds import given_kind, given_kind_at
 from ..django._wrapping import Method, wrap
+from ._links import watch_link
 from ._sources import member_of, source_of
 
 __all__ = ["MuidField"]
@@ -36,12 +37,14 @@ _FIELDS_FOR_KEYS = (
 )
 
 
-def _shows_plain_ids(model: Any, name: str, field: Any) -> bool:
-    if not isinstance(member_of(field), _FIELDS_FOR_KEYS):
-        return False
-    source = source_of(model, (field.source or name).split("."))
-    column = source.model._meta.pk if source.model else source.column
-    return column is not None and given_kind(column) is not None
+def _kind_in(model: Any, name: str, field: Any) -> Kind | None:
+    """The kind of the ids that an unbound field would show, if it shows ids."""
+    attributes = [] if field.source == "*" else (field.source or name).split(".")
+    source = source_of(model, attributes)
+    if source.model:
+        lookup = getattr(member_of(field), "lookup_field", "pk")
+        return given_kind_at(source.model, lookup)
+    return source.column and given_kind(source.column)
 
 
 @wrap(serializers.ModelSerializer, "get_fields")
@@ -49,12 +52,23 @@ def _refuse_plain_ids(serializer: Any, original: Method) -> Any:
     fields = original(serializer)
     if getattr(serializer, "shows_public_ids", False):
         return fields
-    for name in fields.keys() - serializer._declared_fields.keys():
-        if _shows_plain_ids(serializer.Meta.model, name, fields[name]):
+    for name, field in fields.items():
+        member = member_of(field)
+        is_declared = name in serializer._declared_fields
+        is_link = isinstance(member, serializers.HyperlinkedRelatedField)
+        is_chosen_key = isinstance(member, _FIELDS_FOR_KEYS) and not is_declared
+        if not (is_link or is_chosen_key):
+            continue
+        kind = _kind_in(serializer.Meta.model, name, field)
+        if kind is None:
+            continue
+        author = f'The field "{name}" of {type(serializer).__name__}'
+        if is_link:
+            watch_link(member, kind, author, is_declared=is_declared)
+        else:
             raise ImproperlyConfigured(
-                f'The field "{name}" of {type(serializer).__name__} would show plain'
-                " ids of a model that has an id_kind. Derive that class from"
-                " PublicModelSerializer, or declare the field yourself if its readers"
-                " are to see plain ids."
+                f"{author} would show plain ids of a model that has an id_kind."
+                " Derive that class from PublicModelSerializer, or declare the field"
+                " yourself if its readers are to see plain ids."
             )
     return fields
