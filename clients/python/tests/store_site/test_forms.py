@@ -5,6 +5,7 @@ import re
 import pytest
 from django import forms
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.test import Client
 from django.test.utils import isolate_apps
@@ -151,3 +152,28 @@ def test_the_admin_saves_its_forms(rows, staff):
         assert staff.post(url, data).status_code == 302
     assert list(order.articles.all()) == [article]
     assert other.order_set.count() == 3
+
+
+def test_a_label_of_ones_own(rows):
+    class Buyer(forms.ModelChoiceField):
+        def label_from_instance(self, customer):
+            return f"Buyer {customer.pk}"
+
+    field = Buyer(Customer.objects.filter(name="a"), empty_label=None)
+    labels = [label for _, label in field.choices]
+    assert labels == [f"Buyer {CUSTOMER.format(rows.customers[0].pk)}"]
+
+
+def test_errors_of_the_model(rows, monkeypatch):
+    def clean(order):
+        raise ValidationError(f"{order} is closed.")
+
+    order, other = rows.orders[0], rows.customers[1].pk
+    form_class = forms.modelform_factory(Order, fields=["customer"])
+    form = form_class({"customer": CUSTOMER.format(other)}, instance=order)
+    monkeypatch.setattr(Order, "clean", clean)
+    monkeypatch.setattr(
+        Order.customer.field.remote_field, "limit_choices_to", {"name": "a"}
+    )
+    assert CUSTOMER.format(other) in form.errors["customer"][0]
+    assert ORDER.format(order.pk) in form.non_field_errors()[0]

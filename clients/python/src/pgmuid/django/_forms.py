@@ -4,11 +4,17 @@ Django makes these fields in ModelForm, in formsets and in other packages, with 
 setting that names their class.  So their methods are wrapped where they stand.
 """
 
+from itertools import chain
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.forms.models import BaseModelFormSet, InlineForeignKeyField
+from django.forms.models import (
+    BaseModelFormSet,
+    InlineForeignKeyField,
+    ModelChoiceIterator,
+)
+from django.utils.safestring import SafeData, mark_safe
 
 from .. import InvalidMuid, Kind, is_valid
 from ._kinds import given_kind, given_kind_at
@@ -75,6 +81,40 @@ def _show_choice(field: Any, original: Method, value: Any) -> Any:
 def _keep_submitted(field: Any, original: Method, data: Any, initial: Any) -> Any:
     is_public = _kind_of_choices(field) is not None
     return original(field, submitted(data) if is_public else data, initial)
+
+
+def _about(instance: Any, value: Any) -> Any:
+    """Leave a label or a part of a message as it is, unless its text has an id."""
+    text = str(value)
+    public = with_public_ids(text, instance)
+    if public == text:
+        return value
+    return mark_safe(public) if isinstance(value, SafeData) else public
+
+
+@wrap(ModelChoiceIterator, "choice")
+def _show_own_label(choices: Any, original: Method, obj: Any) -> Any:
+    # A field's own label_from_instance() need not call the one below.
+    value, label = original(choices, obj)
+    return value, _about(obj, label)
+
+
+@wrap(forms.BaseModelForm, "_update_errors")
+def _show_errors_of_model(form: Any, original: Method, errors: Any) -> Any:
+    """A model is validated with plain ids, which a foreign key's error repeats."""
+    groups = (
+        errors.error_dict.values()
+        if hasattr(errors, "error_dict")
+        else [errors.error_list]
+    )
+    for error in chain.from_iterable(groups):
+        error.message = _about(form.instance, error.message)
+        if isinstance(error.params, dict):
+            error.params = {
+                name: _about(form.instance, value)
+                for name, value in error.params.items()
+            }
+    return original(form, errors)
 
 
 @wrap(forms.ModelChoiceField, "label_from_instance")
