@@ -11,7 +11,8 @@ from typing import Annotated, Any, get_args
 from ninja import pagination as ninja_pagination
 from ninja.errors import ValidationError
 from ninja.orm import register_field
-from pydantic import BeforeValidator
+from ninja.responses import NinjaJSONEncoder
+from pydantic import BeforeValidator, ValidationInfo
 
 from . import InvalidMuid
 from ._public import ParsedId
@@ -25,6 +26,7 @@ from .django._kinds import (
 )
 from .django._wrapping import Method, wrap
 from .pydantic import Muid, PublicOutput
+from .pydantic._callers import is_reading_request, is_writing_response
 
 _factory: Any = import_module("ninja.orm.factory")
 _usual_schema_field = _factory.get_schema_field
@@ -35,6 +37,12 @@ class _ModelId(PublicOutput):
 
     def _dumps_plain(self, id: str) -> bool:
         return isinstance(id, ParsedId)
+
+    def _validate(self, text: Any, info: ValidationInfo) -> str:
+        # A row that was made from a request still holds the request's own strings.
+        is_from_row = isinstance(text, ParsedId) and not is_reading_request()
+        id = super()._validate(text, info)
+        return str(id) if is_from_row else id
 
 
 def _key_of(value: Any) -> Any:
@@ -76,6 +84,16 @@ def _read_position(
         except InvalidMuid as error:
             raise ValidationError([{"cursor": str(error)}]) from None
     return original(pagination, queryset, cursor)
+
+
+@wrap(NinjaJSONEncoder, "default")
+def _write_schema(encoder: Any, original: Method, value: Any) -> Any:
+    """A route that declares no response has its schemas dumped as if for the ORM."""
+    token = is_writing_response.set(True)
+    try:
+        return original(encoder, value)
+    finally:
+        is_writing_response.reset(token)
 
 
 register_field("MuidField", str)

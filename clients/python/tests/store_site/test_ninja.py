@@ -1,5 +1,6 @@
 """The manual's API for Django Ninja, and schemas that are written by hand."""
 
+import json
 from base64 import b64encode
 
 import pytest
@@ -8,9 +9,10 @@ from django.db import models
 from django.test.utils import isolate_apps
 from kinds import ARTICLE, CUSTOMER, ORDER
 from ninja.orm import create_schema
+from ninja.responses import Response
 from pydantic import ValidationError
 from store.models import Order
-from store.ninja_api import NewOrder
+from store.ninja_api import NewOrder, OrderSchema
 from watching import Watchful
 
 import pgmuid
@@ -92,3 +94,15 @@ def test_ids_without_a_kind():
         create_schema(Bare)(id="nonsense")
     with pytest.raises(ImproperlyConfigured, match="kind is unknown"):
         create_schema(Wallet)
+
+
+def test_a_row_that_was_made_from_a_request(rows):
+    sent = NewOrder(customer_id=CUSTOMER.format(rows.customers[0].pk))
+    order = Order.objects.create(customer_id=sent.customer)
+    assert OrderSchema.from_orm(order).dict() == shown(order)
+
+
+def test_a_schema_in_a_response_that_is_not_declared(rows):
+    customer = CUSTOMER.format(rows.customers[0].pk)
+    response = Response({"sent": NewOrder(customer_id=customer)})
+    assert json.loads(response.content) == {"sent": {"customer": customer}}

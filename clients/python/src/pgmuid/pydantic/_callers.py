@@ -2,11 +2,15 @@
 
 import inspect
 from collections.abc import Iterator
+from contextvars import ContextVar
 from types import FrameType, UnionType
 from typing import Any, Union, get_origin
 
 # These call a route, and validate its response.
 _ROUTING_MODULES = ("fastapi.routing", "ninja.operation")
+
+# True while Django Ninja's encoder calls model_dump().
+is_writing_response = ContextVar("is_writing_response", default=False)
 
 
 def _callers() -> Iterator[tuple[str, FrameType]]:

@@ -10,7 +10,7 @@ from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from .. import InvalidMuid, Kind, is_valid
 from .._public import ParsedId, parse_once
-from ._callers import is_reading_request
+from ._callers import is_reading_request, is_writing_response
 from ._muid import IdMark
 from ._unions import refuse_ambiguous_unions
 
@@ -50,7 +50,11 @@ class _PublicId(IdMark, ABC):
         # In a union, this error passes the value on to its own kind.
         if isinstance(id, ParsedId) and id.kind.prefix != self.kind.prefix:
             raise InvalidMuid(f'the id is not of the kind "{self.kind.prefix}"')
-        is_response = info.mode_is_json() or _is_ninja_response(info.context)
+        is_response = (
+            info.mode_is_json()
+            or _is_ninja_response(info.context)
+            or is_writing_response.get()
+        )
         if not is_response and self._dumps_plain(id):
             return id
         return self.kind.format(id)
