@@ -6,6 +6,7 @@ import pytest
 from django import forms
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.test import Client
 from django.test.utils import isolate_apps
@@ -177,3 +178,9 @@ def test_errors_of_the_model(rows, monkeypatch):
     )
     assert CUSTOMER.format(other) in form.errors["customer"][0]
     assert ORDER.format(order.pk) in form.non_field_errors()[0]
+
+
+def test_an_error_with_a_plural_is_left_alone(rows, monkeypatch):
+    monkeypatch.setattr(Customer, "clean", lambda row: MaxLengthValidator(1)(row.name))
+    form = forms.modelform_factory(Customer, fields=["name"])({"name": "long"})
+    assert "at most 1 character" in form.non_field_errors()[0]

@@ -84,7 +84,7 @@ def _keep_submitted(field: Any, original: Method, data: Any, initial: Any) -> An
 
 
 def _about(instance: Any, value: Any) -> Any:
-    """Leave a label or a part of a message as it is, unless its text has an id."""
+    """Leave a label or a message as it is, unless its text has an id."""
     text = str(value)
     public = with_public_ids(text, instance)
     if public == text:
@@ -99,22 +99,20 @@ def _show_own_label(choices: Any, original: Method, obj: Any) -> Any:
     return value, _about(obj, label)
 
 
+def _make_error_public(error: Any, instance: Any) -> None:
+    # A message with a plural has no text until it is given its parameters.
+    (text,) = error.messages
+    if (public := _about(instance, text)) != text:
+        error.message = public.replace("%", "%%") if error.params else public
+
+
 @wrap(forms.BaseModelForm, "_update_errors")
 def _show_errors_of_model(form: Any, original: Method, errors: Any) -> Any:
     """A model is validated with plain ids, which a foreign key's error repeats."""
-    groups = (
-        errors.error_dict.values()
-        if hasattr(errors, "error_dict")
-        else [errors.error_list]
-    )
-    for error in chain.from_iterable(groups):
-        error.message = _about(form.instance, error.message)
-        if isinstance(error.params, dict):
-            error.params = {
-                name: _about(form.instance, value)
-                for name, value in error.params.items()
-            }
-    return original(form, errors)
+    result = original(form, errors)
+    for error in chain.from_iterable(form.errors.as_data().values()):
+        _make_error_public(error, form.instance)
+    return result
 
 
 @wrap(forms.ModelChoiceField, "label_from_instance")
