@@ -26,6 +26,7 @@ from .._conditions import Operand
 from .._keys import Key, parse_key
 from .._names import Column, identifier, is_muid_type, literal
 from .._statements import type_mark
+from ._forms import watch_forms
 from ._lookups import SAFE_LOOKUPS, HoldsKeys, refusal, watch_conditions
 from ._statements import queries_in_transaction, watch_statements
 from ._steady import finish_request, is_in_request, start_request, steady_key
@@ -60,6 +61,7 @@ class ChangingField(_Field, HoldsKeys):
         signals.request_started.connect(start_request)
         signals.request_finished.connect(finish_request)
         watch_conditions()
+        watch_forms()
         if apps.is_installed("django_filters"):
             # Only now, since django-filter loads models of its own.
             from ._filters import set_default_filter

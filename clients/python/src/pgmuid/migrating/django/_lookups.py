@@ -40,7 +40,7 @@ def refusal(lookup_name: str) -> FieldError:
     )
 
 
-def _held_by_field(field: Any) -> Operand:
+def held_by_field(field: Any) -> Operand:
     while isinstance(field, models.ForeignKey):
         field = field.target_field
     return field.holds() if isinstance(field, HoldsKeys) else Holds.NO_KEY
@@ -56,11 +56,11 @@ def _selected(query: Any) -> list[Operand]:
 
 def _held_by(node: Any) -> Operand:
     if isinstance(node, expressions.Col):
-        return _held_by_field(node.target)
+        return held_by_field(node.target)
     if isinstance(node, expressions.Value):
         if node.value is None:
             return Holds.NULL
-        return _held_by_field(vars(node).get("output_field"))
+        return held_by_field(vars(node).get("output_field"))
     if isinstance(node, Query):
         return one_of(_selected(node))
     if isinstance(node, expressions.Case):
