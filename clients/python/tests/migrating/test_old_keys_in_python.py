@@ -45,3 +45,12 @@ def test_an_inline_from_before_the_switch(blog, switched):
     formset = inline(sent, instance=post.author, prefix="p")
     assert formset.is_valid() and formset.save() == [post]
     assert blog.Post.objects.get().title == "changed"
+
+
+def test_setting_a_link_by_its_old_key_keeps_its_row(blog, switched):
+    post, old_post, old_user = switched
+    links = blog.Post.readers.through.objects.values_list("id", flat=True)
+    before = links.get()
+    post.readers.set([old_user])
+    post.author.read_posts.set([old_post])
+    assert links.get() == before

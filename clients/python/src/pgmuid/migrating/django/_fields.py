@@ -28,6 +28,7 @@ from .._names import Column, identifier, is_muid_type, literal
 from .._statements import type_mark
 from ._forms import watch_forms
 from ._lookups import SAFE_LOOKUPS, HoldsKeys, refusal, watch_conditions
+from ._managers import watch_managers
 from ._statements import queries_in_transaction, watch_statements
 from ._steady import finish_request, is_in_request, start_request, steady_key
 
@@ -62,6 +63,7 @@ class ChangingField(_Field, HoldsKeys):
         signals.request_finished.connect(finish_request)
         watch_conditions()
         watch_forms()
+        watch_managers()
         if apps.is_installed("django_filters"):
             # Only now, since django-filter loads models of its own.
             from ._filters import set_default_filter
