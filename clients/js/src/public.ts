@@ -14,8 +14,8 @@ interface Brand<Prefix, Form> {
 /** A plain id that is known to be of one kind. */
 export type Id<Prefix extends string> = string & Brand<Prefix, 'plain'>;
 
-/** A prefixed or sealed id of one kind. */
-export type PublicId<Prefix extends string> = `${Prefix}_${string}` & Brand<Prefix, 'public'>;
+/** A prefixed or sealed id of one kind. As a template literal, it would pass for an IdInput in any union, such as Drizzle's. */
+export type PublicId<Prefix extends string> = string & Brand<Prefix, 'public'>;
 
 /** Any string, such as a driver gives, but for a public id or an id of another kind. */
 export type IdInput<Prefix extends string> = string & Partial<Brand<Prefix, 'plain'>>;

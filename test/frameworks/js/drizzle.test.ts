@@ -81,6 +81,7 @@ test('Drizzle: a column of one kind', async () => {
   assert.deepEqual(await db.select().from(table).where(eq(table.id, order.parse(shown.id))), [row]);
   // @ts-expect-error: a customer's id is not an order's
   assert.deepEqual(await db.select().from(table).where(eq(table.id, customer.parse(shown.customer))), []);
+  // @ts-expect-error: a public id is not a plain one
   await assert.rejects(async () => db.select().from(table).where(eq(table.id, shown.id)), { name: 'InvalidMuid' });
 });
 
