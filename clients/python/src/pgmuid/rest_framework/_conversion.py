@@ -109,7 +109,10 @@ def _refusal(field: Any, name: str, cause: str) -> ImproperlyConfigured:
 
 
 def make_public(field: Any, name: str, source: Source, *, is_declared: bool) -> bool:
-    """Return whether the field's output is then known to have no plain id."""
+    """Convert the field if it shows ids, and return whether its output is then safe.
+
+    The output of any other field must be searched for plain ids.
+    """
     if isinstance(
         field, PublicIdField | PublicRelatedField | PublicHyperlinkedRelatedField
     ):
@@ -136,7 +139,7 @@ def make_public(field: Any, name: str, source: Source, *, is_declared: bool) -> 
     if is_relation:
         put_in_front(_NamedRelation, field)
     if column is None or kind is not None:
-        return False
+        return False  # It is computed, or reads an id in a way of its own.
     # A muid that is neither a key nor a relation may be the id of any model.
     is_loose_id = holds_ids(column) and not (column.primary_key or column.is_relation)
     return not is_loose_id or isinstance(field, MuidField)

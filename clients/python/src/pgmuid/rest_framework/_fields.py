@@ -64,9 +64,8 @@ class PublicRelatedField(_RelationOfKind, _RelatedField):
         try:
             return queryset.get(pk=self._parse(data))
         except ObjectDoesNotExist:
-            self.fail(
-                "does_not_exist", id=data, pk_value=data
-            )  # as either message has it
+            # Our message has {id}, and PrimaryKeyRelatedField's has {pk_value}.
+            self.fail("does_not_exist", id=data, pk_value=data)
 
     def to_representation(self, value: Any) -> str:
         return self.kind.format(value.pk)
