@@ -17,6 +17,7 @@
 #include "pg/generator/catchup.h"
 #include "pg/generator/markfile.h"
 #include "pg/generator/node.h"
+#include "pg/generator/resets.h"
 #include "pg/muid.h"
 
 PG_FUNCTION_INFO_V1(gen_muid);
@@ -48,6 +49,19 @@ pass_replayed_commits(MuidShared *shared)
 	muid_write_lease(shared, false);
 }
 
+/* A standby's connection may be open when a reset of the primary arrives. */
+static void
+follow_new_resets(MuidShared *shared)
+{
+	static uint64 followed_generation = 0;
+	uint64 generation = muid_resets_generation();
+
+	if (generation == followed_generation)
+		return;
+	muid_follow_resets(shared);
+	followed_generation = generation;
+}
+
 /*
  * Returns the generator, ready for use.  The work is done at this process's
  * first call, and again at its first after a promotion.
@@ -63,6 +77,8 @@ open_generator(bool in_recovery)
 	{
 		muid_check_node_setting(true);
 		muid_check_catch_up_setting(true);
+		if (in_recovery)
+			follow_new_resets(shared);
 		return shared;
 	}
 
@@ -93,7 +109,7 @@ open_generator(bool in_recovery)
 
 /*
  * The checks before gen_muid(), which fn_extra reduces to one for each call
- * site.  A standby makes them every time, to notice its promotion.
+ * site.  A standby makes them every time, to notice a reset or its promotion.
  */
 static pg_noinline MuidShared *
 prepare_call(FmgrInfo *flinfo)

@@ -166,15 +166,27 @@ muid_load_mark(MuidShared *shared)
 	return mark;
 }
 
+/*
+ * Another process may have made or followed a reset, and our next mark must
+ * not take that back.  Returns what read_mark does.
+ */
+static int
+learn_resets_from_file(void)
+{
+	MuidFields mark = {0, 0};
+	int fault = read_mark(&mark);
+
+	followed_resets = Max(followed_resets, resets_in(mark));
+	return fault;
+}
+
 /* A write that fails counts as a lease too, which spaces out the retries. */
 void
 muid_write_lease(MuidShared *shared, bool durable)
 {
 	uint64 covered = muid_get_latest(shared).timestamp + MUID_LEASE_NS;
-	MuidFields old = {0, 0};
-	int read_fault = read_mark(&old);
+	int read_fault = learn_resets_from_file();
 
-	followed_resets = Max(followed_resets, resets_in(old));
 	replace_mark(shared, mark_above(covered, followed_resets), read_fault,
 				 durable);
 	SpinLockAcquire(&shared->mutex);
@@ -198,6 +210,27 @@ drop_lead(MuidShared *shared)
 	SpinLockRelease(&shared->mutex);
 }
 
+/* The number for a new reset on a primary.  The caller holds mark_lock. */
+static int
+number_next_reset(int committed_resets)
+{
+	MuidFields mark = {0, 0};
+	int resets;
+
+	/* The mark has also counted the resets that were rolled back. */
+	(void) read_mark(&mark);
+	resets = Max(committed_resets, resets_in(mark));
+	if (resets >= MOST_RESETS)
+		ereport(ERROR,
+				(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				 errmsg("cannot reset the muid generator more than %d times",
+						MOST_RESETS),
+				 errdetail("Standbys could not follow another reset."),
+				 errhint("To count anew, drop the replication origin \"%s%d\", remove the file \"%s\" while the server is stopped, and clone its standbys again.",
+						 MUID_RESETS_ORIGIN, committed_resets, MARK_FILE)));
+	return resets + 1;
+}
+
 /*
  * Moves the generator and its mark back to the clock.  On a primary, the
  * standbys follow once the transaction has committed.
@@ -206,30 +239,23 @@ void
 muid_reset_mark(MuidShared *shared)
 {
 	bool is_primary = !RecoveryInProgress();
-	int resets = 0;
+	int committed_resets = 0;
 
 	if (is_primary)
 	{
 		muid_lock_resets();
-		resets = muid_count_resets();
+		committed_resets = muid_count_resets();
 	}
 
 	LWLockAcquire(&shared->mark_lock, LW_EXCLUSIVE);
 	if (is_primary)
-	{
-		MuidFields old = {0, 0};
-
-		/* The mark has also counted the resets that were rolled back. */
-		(void) read_mark(&old);
-		resets = Max(resets, resets_in(old));
-		followed_resets = Min(resets + 1, MOST_RESETS);
-	}
+		followed_resets = number_next_reset(committed_resets);
 	drop_lead(shared);
 	muid_write_lease(shared, true);
 	LWLockRelease(&shared->mark_lock);
 
 	if (is_primary)
-		muid_record_resets(followed_resets);
+		muid_record_resets(committed_resets, followed_resets);
 }
 
 /*

@@ -22,18 +22,24 @@
 #include "replication/origin.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
+#include "utils/inval.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 
+#include "pg/compat.h"
 #include "pg/generator/resets.h"
 
-#define ORIGIN_PREFIX "muid_generator_reset_"
+/* Rises when an origin may have changed.  0 until we watch for that. */
+static uint64 generation = 0;
 
+/* Someone may have made a second such origin by hand.  The highest counts. */
 int
 muid_count_resets(void)
 {
 	Relation catalog = table_open(ReplicationOriginRelationId, AccessShareLock);
 	SysScanDesc scan =
 		systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
+	size_t prefix_length = strlen(MUID_RESETS_ORIGIN);
 	HeapTuple tuple;
 	int count = 0;
 
@@ -44,12 +50,43 @@ muid_count_resets(void)
 			heap_getattr(tuple, Anum_pg_replication_origin_roname,
 						 RelationGetDescr(catalog), &isnull));
 
-		if (strncmp(name, ORIGIN_PREFIX, strlen(ORIGIN_PREFIX)) == 0)
-			count = (int) strtol(name + strlen(ORIGIN_PREFIX), NULL, 10);
+		if (strncmp(name, MUID_RESETS_ORIGIN, prefix_length) == 0)
+		{
+			int number = (int) strtol(name + prefix_length, NULL, 10);
+
+			count = Max(count, number);
+		}
 	}
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
 	return count;
+}
+
+static void
+advance_generation(Datum argument pg_attribute_unused(),
+				   MuidCacheId cache pg_attribute_unused(),
+				   uint32 hash pg_attribute_unused())
+{
+	generation++;
+}
+
+/*
+ * A number that is never 0, and stays the same only while the count does.  It
+ * is cheap enough to ask for each id.
+ */
+uint64
+muid_resets_generation(void)
+{
+	if (generation == 0)
+	{
+		CacheRegisterSyscacheCallback(REPLORIGNAME, advance_generation,
+									  (Datum) 0);
+		generation++;
+	}
+
+	/* An open transaction would otherwise hear of a reset only at its next lock. */
+	AcceptInvalidationMessages();
+	return generation;
 }
 
 /* Keeps other resets out until the transaction ends.  Readers do not wait. */
@@ -59,11 +96,11 @@ muid_lock_resets(void)
 	LockRelationOid(ReplicationOriginRelationId, ExclusiveLock);
 }
 
-/* The caller has called muid_lock_resets(). */
+/* The caller has called muid_lock_resets(), and then counted. */
 void
-muid_record_resets(int count)
+muid_record_resets(int old_count, int new_count)
 {
-	replorigin_drop_by_name(psprintf(ORIGIN_PREFIX "%d", muid_count_resets()),
-							true, false);
-	replorigin_create(psprintf(ORIGIN_PREFIX "%d", count));
+	replorigin_drop_by_name(psprintf(MUID_RESETS_ORIGIN "%d", old_count), true,
+							false);
+	replorigin_create(psprintf(MUID_RESETS_ORIGIN "%d", new_count));
 }
