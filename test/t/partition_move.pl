@@ -124,4 +124,25 @@ if ($moved)
 }
 $mover->quit;
 
+if ($moved && $node->pg_version >= 16)
+{
+	sql($node, q{SELECT pg_create_physical_replication_slot('standby')});
+	my $standby = new_standby($node, 'standby');
+	$standby->append_conf('postgresql.conf', "primary_slot_name = standby\nhot_standby_feedback = on\nwal_receiver_status_interval = 1");
+	$standby->start;
+	my $creation = start_psql($standby, q{SELECT pg_create_logical_replication_slot('changes', 'pgoutput')});
+	wait_until('the standby has its slot', sub {
+		sql($node, 'SELECT pg_log_standby_snapshot()');
+		return sql($standby, 'SELECT 1 FROM pg_replication_slots WHERE confirmed_flush_lsn IS NOT NULL');
+	});
+	$creation->finish;
+	wait_for($node, 'SELECT catalog_xmin IS NOT NULL FROM pg_replication_slots');
+
+	new_log('true');
+	is(sql($node, $move), 0, 'no rows are moved while a standby has a logical slot');
+	sql($standby, q{SELECT pg_drop_replication_slot('changes')});
+	wait_for($node, 'SELECT catalog_xmin IS NULL FROM pg_replication_slots');
+	is(sql($node, $move), 1, 'but a standby without one is no obstacle');
+}
+
 done_testing();

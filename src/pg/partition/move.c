@@ -26,14 +26,13 @@
 #include "pg/partition/moved.h"
 #include "pg/partition/partition.h"
 
-/* The standard plugin shows only what is published; any other shows every table. */
+/* The name of a replication slot that meets a condition, or NULL. */
 static const char *
-obstacle_in_slots(void)
+find_slot(const char *condition)
 {
 	const char *query =
-		"SELECT slot_name FROM pg_catalog.pg_replication_slots"
-		" WHERE database OPERATOR(pg_catalog.=) pg_catalog.current_database()"
-		" AND plugin OPERATOR(pg_catalog.<>) 'pgoutput'";
+		psprintf("SELECT slot_name FROM pg_catalog.pg_replication_slots WHERE %s",
+				 condition);
 	NameData slot;
 	bool found;
 
@@ -45,10 +44,31 @@ obstacle_in_slots(void)
 		namestrcpy(&slot, SPI_getvalue(SPI_tuptable->vals[0],
 									   SPI_tuptable->tupdesc, 1));
 	SPI_finish();
-	if (!found)
-		return NULL;
-	return psprintf("Replication slot \"%s\" would see the rows deleted and inserted.",
-					NameStr(slot));
+	return found ? pstrdup(NameStr(slot)) : NULL;
+}
+
+static const char *
+obstacle_in_slots(void)
+{
+	/* The standard plugin shows only what is published; any other shows every table. */
+	const char *slot = find_slot(
+		"database OPERATOR(pg_catalog.=) pg_catalog.current_database()"
+		" AND plugin OPERATOR(pg_catalog.<>) 'pgoutput'");
+
+	if (slot != NULL)
+		return psprintf("Replication slot \"%s\" would see the rows deleted and inserted.",
+						slot);
+
+	/*
+	 * All that we learn of a standby's logical slots is the catalog_xmin in
+	 * its feedback.  That tells neither their plugins nor their databases.
+	 */
+	slot = find_slot(
+		"slot_type OPERATOR(pg_catalog.=) 'physical' AND catalog_xmin IS NOT NULL");
+	if (slot != NULL)
+		return psprintf("The standby on replication slot \"%s\" has a logical slot, which could see the rows deleted and inserted.",
+						slot);
+	return NULL;
 }
 
 static const char *
