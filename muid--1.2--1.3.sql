@@ -18,6 +18,11 @@ BEGIN
     PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
 
     has_sql_edition := to_regprocedure('muid.muid_sql_version()') IS NOT NULL;
+
+    -- Nothing tells a script whether CREATE or ALTER EXTENSION runs it.  But a
+    -- catalog row's xmin is the transaction that wrote it, and the extension's row
+    -- has just been written.  The cast dates from 1.0's script, so it has the same
+    -- xmin only if that ran in this transaction too.
     is_being_created := EXISTS (
         SELECT FROM pg_extension AS extension, pg_cast AS conversion
         WHERE extension.extname = 'muid'
@@ -52,6 +57,9 @@ DO $$
 DECLARE
     path pg_catalog.text := pg_catalog.current_setting('search_path');
     home pg_catalog.name := pg_catalog.current_schema();
+    -- GiST's numbers for the stand-ins, as in src/pg/index/gist.c.
+    equal_strategy CONSTANT integer := 118;
+    not_equal_strategy CONSTANT integer := 119;
     operands pg_catalog.text;
     comparison record;
     extreme record;
@@ -101,9 +109,9 @@ BEGIN
     EXECUTE format('COMMENT ON OPERATOR FAMILY %I.muid_stand_in_ops USING btree IS %L', home, 'for row comparisons');
 
     -- An exclusion constraint takes only the operators of its index's family.
-    -- src/pg/index/gist.c has these strategy numbers.
     EXECUTE format('ALTER OPERATOR FAMILY %1$I.muid_ops USING gist ADD'
-                   ' OPERATOR 118 %1$I.= (%2$s), OPERATOR 119 %1$I.<> (%2$s)', home, operands);
+                   ' OPERATOR %3$s %1$I.= (%2$s), OPERATOR %4$s %1$I.<> (%2$s)',
+                   home, operands, equal_strategy, not_equal_strategy);
 
     -- No index or constraint names an aggregate, so a second copy will do.
     FOR extreme IN

@@ -90,7 +90,10 @@ count_pending(List *ranges)
 	ListCell *cell;
 
 	foreach(cell, ranges)
-		count += is_pending(lfirst(cell));
+	{
+		if (is_pending(lfirst(cell)))
+			count++;
+	}
 	return count;
 }
 
@@ -108,27 +111,28 @@ preview(void *argument)
 }
 
 /*
- * Rows that have to stay must not make every call lock the writers out.  The
- * look at them gives its lock back, or two calls would wait for each other.
+ * The ranges as they look without locking the writers out, which rows that
+ * have to stay must not make every call do.  The look at those rows gives its
+ * lock back, or two calls would wait for each other.
  */
-static bool
-needs_locks(Creation *creation, const Parent *parent)
+static List *
+preview_ranges(const Upkeep *upkeep, const Parent *parent)
 {
-	const Schedule *schedule = &creation->upkeep->schedule;
-	bool is_due = muid_due_ranges(parent, schedule) != NIL;
+	Creation creation = {.upkeep = upkeep};
+	List *due = muid_due_ranges(parent, &upkeep->schedule);
 	ErrorData *error;
 
 	if (!OidIsValid(parent->default_partition))
-		return is_due;
-	if (!is_due && muid_past_gaps(parent, schedule) == NIL)
-		return false;
+		return due;
+	if (due == NIL && muid_past_gaps(parent, &upkeep->schedule) == NIL)
+		return NIL;
 
-	error = muid_try(preview, creation, MUID_ROLL_BACK);
+	error = muid_try(preview, &creation, MUID_ROLL_BACK);
 	if (error == NULL)
-		return count_pending(creation->ranges) > 0;
+		return creation.ranges;
 	if (!muid_is_lock_failure(error))
 		ReThrowError(error);
-	return is_due;
+	return due;
 }
 
 static void
@@ -163,6 +167,25 @@ create_range(const Parent *parent, Range *range, const Interval *step)
 		range->obstacle = psprintf("Moving them failed: %s.", error->message);
 }
 
+static List *
+put_past_last(List *ranges, TimestampTz now)
+{
+	List *past = NIL;
+	List *others = NIL;
+	ListCell *cell;
+
+	foreach(cell, ranges)
+	{
+		Range *range = lfirst(cell);
+
+		if (range->until.time <= now)
+			past = lappend(past, range);
+		else
+			others = lappend(others, range);
+	}
+	return list_concat(others, past);
+}
+
 /*
  * Beside a default partition all writers wait for us, and no insert fails for
  * want of a partition.  So there we stop for them, and begin with the present.
@@ -177,15 +200,11 @@ create_pending(void *argument)
 	List *ranges = plan_ranges(&parent, &upkeep->schedule);
 	bool may_stop = OidIsValid(parent.default_partition);
 	bool has_created = false;
-	int past = 0;
 	ListCell *cell;
 
-	foreach(cell, ranges)
-		past += ((Range *) lfirst(cell))->until.time <= upkeep->schedule.now;
-
-	for (int turn = 0; turn < list_length(ranges); turn++)
+	foreach(cell, put_past_last(ranges, upkeep->schedule.now))
 	{
-		Range *range = list_nth(ranges, (past + turn) % list_length(ranges));
+		Range *range = lfirst(cell);
 
 		if (!is_pending(range))
 			continue;
@@ -234,10 +253,11 @@ report_ranges(Upkeep *upkeep, const Parent *parent, List *ranges)
 bool
 muid_create_due(Upkeep *upkeep, const Parent *parent)
 {
-	Creation creation = {.upkeep = upkeep};
+	Creation creation = {.upkeep = upkeep,
+						 .ranges = preview_ranges(upkeep, parent)};
 	int pending;
 
-	if (needs_locks(&creation, parent) &&
+	if (count_pending(creation.ranges) > 0 &&
 		!muid_make_change(upkeep, muid_locks_for_creating(parent), "create",
 						  create_pending, &creation))
 		return false;

@@ -15,26 +15,36 @@
 
 #include "pg/partition/partition.h"
 
-/* False also for a foreign table, which cannot have it, and for one that is gone. */
-static bool
-lacks_row_security(Oid relid)
+typedef enum RowSecurity
+{
+	ROW_SECURITY_IS_ON,
+	ROW_SECURITY_IS_OFF,
+	ROW_SECURITY_IS_IMPOSSIBLE, /* a foreign table, or one that is gone */
+} RowSecurity;
+
+static RowSecurity
+row_security_of(Oid relid)
 {
 	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
 	Form_pg_class form;
-	bool lacks;
+	RowSecurity state;
 
 	if (!HeapTupleIsValid(tuple))
-		return false;
+		return ROW_SECURITY_IS_IMPOSSIBLE;
 	form = (Form_pg_class) GETSTRUCT(tuple);
-	lacks = !form->relrowsecurity && form->relkind != RELKIND_FOREIGN_TABLE;
+	if (form->relkind == RELKIND_FOREIGN_TABLE)
+		state = ROW_SECURITY_IS_IMPOSSIBLE;
+	else
+		state = form->relrowsecurity ? ROW_SECURITY_IS_ON : ROW_SECURITY_IS_OFF;
 	ReleaseSysCache(tuple);
-	return lacks;
+	return state;
 }
 
 static bool
 is_open(const Upkeep *upkeep, Oid partition)
 {
-	return !lacks_row_security(upkeep->relid) && lacks_row_security(partition) &&
+	return row_security_of(upkeep->relid) == ROW_SECURITY_IS_ON &&
+		   row_security_of(partition) == ROW_SECURITY_IS_OFF &&
 		   list_member_oid(get_partition_ancestors(partition), upkeep->relid);
 }
 
@@ -55,11 +65,11 @@ muid_secure_partitions(Upkeep *upkeep, const Parent *parent)
 	List *partitions = NIL;
 	ListCell *cell;
 
-	if (lacks_row_security(parent->relid))
+	if (row_security_of(parent->relid) != ROW_SECURITY_IS_ON)
 		return;
 	foreach(cell, muid_descendants(parent->relid))
 	{
-		if (lacks_row_security(lfirst_oid(cell)))
+		if (row_security_of(lfirst_oid(cell)) == ROW_SECURITY_IS_OFF)
 			partitions = lappend_oid(partitions, lfirst_oid(cell));
 	}
 	list_sort(partitions, list_oid_cmp);

@@ -25,26 +25,31 @@
 
 #include "pg/partition/partition.h"
 
+static bool
+can_be_model(const Range *range)
+{
+	return get_rel_relkind(range->partition) == RELKIND_RELATION;
+}
+
 /* The last plain table before the range, or else the first after it. */
 static Oid
 find_model(const Parent *parent, const Range *range)
 {
-	int before = 0;
 	ListCell *cell;
 
+	for (int i = list_length(parent->ranges) - 1; i >= 0; i--)
+	{
+		const Range *old = list_nth(parent->ranges, i);
+
+		if (muid_compare(&old->since.id, &range->since.id) <= 0 &&
+			can_be_model(old))
+			return old->partition;
+	}
 	foreach(cell, parent->ranges)
 	{
-		if (muid_compare(&((Range *) lfirst(cell))->since.id,
-						 &range->since.id) > 0)
-			break;
-		before++;
-	}
-	for (int rank = 0; rank < list_length(parent->ranges); rank++)
-	{
-		const Range *old =
-			list_nth(parent->ranges, rank < before ? before - 1 - rank : rank);
+		const Range *old = lfirst(cell);
 
-		if (get_rel_relkind(old->partition) == RELKIND_RELATION)
+		if (can_be_model(old))
 			return old->partition;
 	}
 	return InvalidOid;
