@@ -26,8 +26,11 @@ DO $install$
 DECLARE
     version CONSTANT pg_catalog.text := '1.3';
     old_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
+    everyone CONSTANT pg_catalog.oid := 0;
+    every_schema CONSTANT pg_catalog.oid := 0;
     old_functions pg_catalog.oid[];
     fresh boolean;
+    lacks_privileges boolean;
     item record;
 BEGIN
     PERFORM pg_catalog.set_config('search_path', 'muid, pg_temp', true);
@@ -71,6 +74,29 @@ BEGIN
         -- The latest slot that gen_muid_at() has used.
         CREATE SEQUENCE _backfill MINVALUE 0 MAXVALUE 65535999 CYCLE;
     END IF;
+
+    -- A restore with --no-acl drops our grants and revocations.  To tell that from an owner's
+    -- choice, we grant a privilege on this view's column, which no default privilege can do.
+    IF to_regclass('_privileges') IS NULL THEN
+        CREATE VIEW _privileges AS
+            SELECT true AS are_set;
+
+        -- An earlier release left no such sign, but never left this function with the default.
+        IF (SELECT proacl FROM pg_proc WHERE oid = to_regprocedure('muid_generator_reset()')) IS NOT NULL THEN
+            GRANT SELECT (are_set) ON _privileges TO pg_database_owner;
+        END IF;
+    END IF;
+
+    CREATE OR REPLACE FUNCTION _lacks_privileges()
+    RETURNS boolean
+    STABLE
+    RETURN (
+        SELECT attacl IS NULL
+        FROM pg_attribute
+        WHERE attrelid = '_privileges'::regclass AND attname = 'are_set'
+    );
+
+    lacks_privileges := _lacks_privileges();
 
     EXECUTE
         format(
@@ -767,6 +793,25 @@ BEGIN
     END;
     $$;
 
+    -- Without our revocations any role may execute the next two, so then only their owner is let in.
+    -- Inside them, current_user is that owner.
+    CREATE OR REPLACE FUNCTION _check_generator_caller()
+    RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+    DECLARE
+        caller CONSTANT name := coalesce(nullif(current_setting('role'), 'none'), session_user);
+    BEGIN
+        IF muid._lacks_privileges() AND NOT pg_has_role(caller, current_user, 'USAGE') THEN
+            RAISE insufficient_privilege
+                USING
+                    MESSAGE = 'must be owner of the muid generator to move it',
+                    DETAIL = 'The database was restored without the privileges of schema muid.',
+                    HINT = 'Have the owner run muid.sql again.';
+        END IF;
+    END;
+    $$;
+
     CREATE OR REPLACE FUNCTION muid_generator_advance(muid)
     RETURNS void
     STRICT
@@ -775,6 +820,7 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     BEGIN
+        PERFORM muid._check_generator_caller();
         LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
         PERFORM
             setval(
@@ -796,6 +842,7 @@ BEGIN
     LANGUAGE plpgsql
     AS $$
     BEGIN
+        PERFORM muid._check_generator_caller();
         LOCK muid._turn IN SHARE UPDATE EXCLUSIVE MODE;
         PERFORM
             setval(
@@ -1575,17 +1622,20 @@ BEGIN
         FROM
             pg_inherits
             JOIN pg_class ON oid = inhrelid,
-            -- FOR VALUES FROM ('low') TO ('high')
-            string_to_array(translate(pg_get_expr(relpartbound, 0), '()''', ''), ' ') AS words,
+            -- This leaves "FOR VALUES FROM low TO high", which is quicker to split than to match.
+            translate(nullif(pg_get_expr(relpartbound, 0), 'DEFAULT'), '()''', '') AS bound,
+            LATERAL (
+                SELECT split_part(split_part(bound, ' FROM ', 2), ' TO ', 1), split_part(bound, ' TO ', 2)
+            ) AS written (after_from, after_to),
             LATERAL (
                 SELECT
-                    CASE words[4]
+                    CASE after_from
                         WHEN 'MINVALUE' THEN ''
-                        ELSE words[4]
+                        ELSE after_from
                     END COLLATE "C",
-                    CASE words[6]
+                    CASE after_to
                         WHEN 'MAXVALUE' THEN '~'
-                        ELSE words[6]
+                        ELSE after_to
                     END
             ) AS ids (low, high)
         WHERE inhparent = parent
@@ -2585,7 +2635,7 @@ BEGIN
     END;
     $$;
 
-    -- Returns a row for each new partition, and then one that says "finished" unless some are left.
+    -- Returns a row for each new partition, and one for each range that it leaves; see _try_change().
     --
     -- Beside a default partition all writers wait for us, and no insert fails for want
     -- of a partition.  So there we stop for them, and begin with the present.
@@ -2636,11 +2686,10 @@ BEGIN
         END LOOP;
 
         PERFORM muid._warn_of_rows_left(parent, left_out);
-        RETURN QUERY SELECT new::text, 'created' FROM unnest(created) AS new WHERE new IS NOT NULL;
+        RETURN QUERY SELECT new::text, 'changed' FROM unnest(created) AS new WHERE new IS NOT NULL;
+        RETURN QUERY SELECT NULL, 'postponed' FROM generate_series(1, pending);
         IF pending > 0 THEN
             PERFORM muid._warn_of_rest(parent, 'create', pending, for_waiters => true);
-        ELSE
-            RETURN QUERY SELECT NULL, 'finished';
         END IF;
     END;
     $$;
@@ -2759,7 +2808,7 @@ BEGIN
     $$;
 
     -- Drops or secures partitions, and returns a row for each that it has handled.  That is at
-    -- least one, so that every call gets further.  The action is the verb, or null if nothing changed.
+    -- least one, so that every call gets further.  See _try_change() for the actions.
     --
     -- Anything may have happened while we waited for the locks, so this asks again what is needed.
     CREATE OR REPLACE FUNCTION _run_batch(
@@ -2794,19 +2843,19 @@ BEGIN
         ORDER BY place LOOP
             EXIT WHEN work.place > 1 AND muid._must_yield();
             partition := work.relation::text;
-            action := CASE
-                WHEN work.statement IS NOT NULL THEN verb
-            END;
-            IF action IS NOT NULL AND NOT only_warn THEN
+            action := 'changed';
+            IF work.statement IS NULL THEN
+                action := 'skipped';
+            ELSEIF NOT only_warn THEN
                 PERFORM muid._alter_partition(parent, work.relation, work.must_detach, work.statement);
-            ELSEIF action IS NOT NULL THEN
+            ELSE
                 BEGIN
                     PERFORM muid._alter_partition(parent, work.relation, work.must_detach, work.statement);
                 EXCEPTION
                     WHEN lock_not_available OR deadlock_detected THEN
                         RAISE;
                     WHEN OTHERS THEN
-                        action := NULL;
+                        action := 'skipped';
                         GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
                         RAISE WARNING
                             USING
@@ -2820,25 +2869,38 @@ BEGIN
     END;
     $$;
 
+    -- Runs a change under its locks, and sums up its rows.  Each has a partition, and the action
+    -- "changed", "skipped" or "postponed".  The verb is for the message.
+    --
     -- Raising an error would undo what made the change a hurried one, so that only warns.
     CREATE OR REPLACE FUNCTION _try_change(
         parent regclass,
         verb text,
         partitions regclass[],
         has_changed boolean,
-        change text
+        change text,
+        OUT got_locks boolean,
+        OUT changed text[],
+        OUT handled int,
+        OUT postponed int
     )
-    RETURNS TABLE (partition text, action text)
     LANGUAGE plpgsql
     AS $$
     DECLARE
         hurried CONSTANT boolean := has_changed OR muid._is_blocking_writers();
     BEGIN
-        RETURN QUERY SELECT * FROM muid._run_with_locks(parent, partitions, hurried, change);
+        SELECT
+            array_agg(partition) FILTER (WHERE action = 'changed'),
+            count(*) FILTER (WHERE action IN ('changed', 'skipped')),
+            count(*) FILTER (WHERE action = 'postponed')
+        INTO changed, handled, postponed
+        FROM muid._run_with_locks(parent, partitions, hurried, change);
+        got_locks := true;
     EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
         IF NOT hurried THEN
             RAISE;
         END IF;
+        got_locks := false;
         RAISE WARNING
             USING
                 ERRCODE = 'lock_not_available',
@@ -2891,10 +2953,8 @@ BEGIN
                 cutoff,
                 has_changed
             );
-            SELECT count(*) AS handled, array_agg(partition) FILTER (WHERE action = verb) AS changed
-            INTO result
-            FROM muid._try_change(parent, verb, batch, has_changed, change);
-            IF result.handled = 0 THEN
+            result := muid._try_change(parent, verb, batch, has_changed, change);
+            IF NOT result.got_locks THEN
                 RETURN;
             END IF;
             handled := handled + result.handled;
@@ -2959,8 +3019,8 @@ BEGIN
         cutoff timestamptz;
         old record;
         creation text;
+        creating record;
         created text[];
-        has_finished boolean;
         expired regclass[];
         dropping record;
         securing record;
@@ -2998,22 +3058,18 @@ BEGIN
                 horizon,
                 cutoff
             );
-            SELECT
-                array_agg(result.partition) FILTER (WHERE result.action = 'created'),
-                bool_or(result.action = 'finished')
-            INTO created, has_finished
-            FROM
-                muid._try_change(
-                    parent,
-                    'create',
-                    partitions => NULL,
-                    has_changed => false,
-                    change => creation
-                ) AS result;
+            creating := muid._try_change(
+                parent,
+                'create',
+                partitions => NULL,
+                has_changed => false,
+                change => creation
+            );
+            created := creating.changed;
             RETURN QUERY SELECT unnest(created), 'created';
 
             -- The last partition is where the next call will start from, so it must stay.
-            IF has_finished IS NOT TRUE THEN
+            IF NOT creating.got_locks OR creating.postponed > 0 THEN
                 RETURN;
             END IF;
             IF created IS NOT NULL AND keep IS NOT NULL THEN
@@ -3040,12 +3096,17 @@ BEGIN
 
     --
     -- Privileges.  What is new gets these and no default ones; later grants stay.
+    -- After a restore without privileges, everything counts as new.
     --
+
+    IF lacks_privileges THEN
+        old_functions := '{}';
+    END IF;
 
     FOR item IN SELECT
         name,
         CASE grantee
-            WHEN 0 THEN 'PUBLIC'
+            WHEN everyone THEN 'PUBLIC'
             ELSE grantee::regrole::text
         END AS grantee
     FROM
@@ -3059,12 +3120,25 @@ BEGIN
             UNION ALL
             SELECT oid::regclass::text, relowner, relacl
             FROM pg_class
-            WHERE fresh AND oid IN ('_latest'::regclass, '_turn'::regclass, '_backfill'::regclass)
+            WHERE lacks_privileges AND oid IN ('_latest'::regclass, '_turn'::regclass, '_backfill'::regclass)
             UNION ALL
-            SELECT 'SCHEMA muid', nspowner, nspacl FROM pg_namespace WHERE fresh AND nspname = 'muid'
+            SELECT 'SCHEMA muid', nspowner, nspacl
+            FROM pg_namespace
+            WHERE lacks_privileges AND nspname = 'muid'
         ) AS objects (name, owner, acl),
         aclexplode(acl)
-    WHERE grantee <> owner LOOP
+    WHERE
+        grantee <> owner
+        -- Between a restore and this run, the owner may have made grants on purpose.
+        AND (
+            fresh
+            OR grantee = everyone
+            OR grantee IN (
+                SELECT (aclexplode(defaclacl)).grantee
+                FROM pg_default_acl
+                WHERE defaclrole = owner AND defaclnamespace IN (every_schema, 'muid'::regnamespace)
+            )
+        ) LOOP
         EXECUTE format('REVOKE ALL ON %s FROM %s', item.name, item.grantee);
     END LOOP;
     FOR item IN SELECT oid::regprocedure
@@ -3075,9 +3149,10 @@ BEGIN
         AND proname NOT IN ('muid_generator_advance', 'muid_generator_reset') LOOP
         EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', item.oid);
     END LOOP;
-    IF fresh THEN
+    IF lacks_privileges THEN
         GRANT USAGE ON SCHEMA muid TO PUBLIC;
         GRANT USAGE ON DOMAIN muid, muid_source TO PUBLIC;
+        GRANT SELECT (are_set) ON _privileges TO pg_database_owner;
     END IF;
 
     PERFORM set_config('search_path', old_path, true);

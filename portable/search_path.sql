@@ -11,19 +11,21 @@ DECLARE
     this_database CONSTANT oid := (SELECT oid FROM pg_database WHERE datname = current_database());
     this_role CONSTANT oid := (SELECT oid FROM pg_roles WHERE rolname = session_user);
 
-    -- Where something hides the configuration file's path, only a superuser could read that.
-    server_path CONSTANT text := (
-        SELECT
-            CASE
-                WHEN source IN ('user', 'database user', 'client') THEN boot_val
-                ELSE reset_val
-            END
-        FROM pg_settings
-        WHERE name = 'search_path'
-    );
+    callers_path CONSTANT text := current_setting('search_path');
+    server_path text;
     role oid;
     path text;
 BEGIN
+    -- A SET in this session would hide where the connection's path came from.
+    SET LOCAL search_path TO DEFAULT;
+
+    -- This stays null if the role's or the client's own path hides the server's.
+    server_path := (
+        SELECT setting
+        FROM pg_settings
+        WHERE name = 'search_path' AND source IN ('default', 'configuration file', 'command line')
+    );
+
     FOREACH role IN ARRAY ARRAY[everyone, this_role] LOOP
         path := (
             SELECT option.option_value
@@ -39,6 +41,16 @@ BEGIN
         );
         IF role = everyone THEN
             path := coalesce(path, server_path);
+            IF path IS NULL THEN
+                RAISE object_not_in_prerequisite_state
+                    USING
+                        MESSAGE = 'could not determine the search_path that other roles have',
+                        DETAIL = 'The database has no path, and this connection''s own hides the server''s.',
+                        HINT = format(
+                            'Give the database the path that SHOW search_path prints for a role without one of its own, and run this again. ' || 'With PostgreSQL''s default, that is: ALTER DATABASE %I SET search_path = "$user", public;',
+                            current_database()
+                        );
+            END IF;
         END IF;
         CONTINUE WHEN path IS NULL OR path ~ '(^|,) *"?muid"? *(,|$)';
 
@@ -54,5 +66,6 @@ BEGIN
                 );
         END IF;
     END LOOP;
+    PERFORM set_config('search_path', callers_path, true);
 END;
 $$;

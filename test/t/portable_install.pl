@@ -63,7 +63,25 @@ sql($node, <<~'SQL');
 is(install('paths', $add_to_path, '-U', $_), q(), "$_, who has a path of its own, can run it") for qw(owner app);
 is(join(q(|), map { path_of($_, 'paths') } qw(operator owner app)), '"Sales, EU", public, muid|extensions, muid|muid', 'it keeps the paths that were set');
 is(path_of('owner', 'postgres'), 'extensions', 'and those of other databases');
+
+sql($node, 'ALTER SYSTEM SET search_path = shop, public');
+$node->restart;
+for my $before (q(), 'SET search_path = mine;')
+{
+	like(install('app', "$before $add_to_path"), qr/ERROR:  could not determine.*HINT: .*ALTER DATABASE app SET/s, "it does not guess a hidden path: $before");
+	is(path_of('operator', 'app'), 'shop, public', 'and other roles keep theirs');
+}
+{
+	my ($step) = grep { $_->{heading} eq 'If the owner has a path of its own' } doc_blocks('docs/editions.md');
+	local @ENV{qw(PGPORT PGUSER)} = ($node->port, 'owner');
+	command_ok([ 'env', '-C', $source, 'bash', '-e', '-c', $step->{code} ], q{the manual's step gets such an owner through});
+}
+is(join(q(|), map { path_of($_, 'app') } qw(operator owner)), '"$user", public, muid|extensions, muid', 'and both paths have the schema');
 sql($node, 'ALTER ROLE owner RESET ALL');
+is(install('configured', "SET search_path = mine; $add_to_path"), q(), 'an owner without a path needs no step');
+is(path_of('operator', 'configured'), 'shop, public, muid', q{and adds to the server's path, whatever the session has set});
+sql($node, 'ALTER SYSTEM RESET search_path');
+$node->restart;
 
 sql($node, 'CREATE DATABASE taken OWNER owner');
 sql($node, 'CREATE EXTENSION muid', 'taken');
@@ -91,6 +109,31 @@ for my $default ('GRANT ALL ON %s TO app, PUBLIC', 'REVOKE ALL ON %s FROM PUBLIC
 		like(sql_error($node, "SET ROLE app; $attempt", $database), qr/42501/, "$database: but may not $attempt");
 	}
 }
+
+# A restore without privileges, into a database that has default ones of each kind.
+my @resets = ('SELECT muid.muid_generator_reset()', 'SELECT muid.muid_generator_advance(muid.gen_muid())');
+install('dumped', "$script CREATE TABLE events (id muid.muid DEFAULT muid.gen_muid())");
+my ($bare_dump) = run_command([ 'pg_dump', '--no-acl', '--no-owner', $node->connstr('dumped') ]);
+my %defaults = (plain => q(), generous => 'GRANT ALL ON %s TO app', strict => 'REVOKE ALL ON %s FROM PUBLIC');
+for my $database (sort keys %defaults)
+{
+	my @commands = map { "ALTER DEFAULT PRIVILEGES $defaults{$database};" =~ s/%s/$_/r } qw(TABLES SEQUENCES FUNCTIONS TYPES SCHEMAS);
+	install($database, join(q(), $defaults{$database} ? @commands : ()) . "\n$bare_dump");
+	install($database, 'GRANT INSERT ON events TO app; GRANT USAGE ON SCHEMA muid TO app; GRANT EXECUTE ON FUNCTION muid.muid_generator_reset TO operator');
+	like(sql_error($node, "SET ROLE app; $_", $database), qr/42501/, "$database: after such a restore, a role may not $_") for @resets;
+	is(sql_error($node, "SET ROLE owner; $_", $database), q(), "$database: but the owner may") for @resets;
+
+	install($database, "REVOKE USAGE ON SCHEMA muid FROM app; $script");
+	is(sql_error($node, 'SET ROLE app; INSERT INTO events DEFAULT VALUES', $database), q(), "$database: a second run lets any role make ids");
+	like(sql_error($node, "SET ROLE app; $_", $database), qr/42501: permission denied/, "$database: but not $_")
+	  for @resets, q{SELECT setval('muid._latest', 0)};
+	is(sql_error($node, "SET ROLE operator; $resets[0]", $database), q(), "$database: and keeps the owner's grant");
+}
+install('plain', "GRANT EXECUTE ON FUNCTION muid.muid_generator_reset, muid.muid_generator_advance TO PUBLIC; $script");
+is(sql_error($node, "SET ROLE app; $resets[0]", 'plain'), q(), 'a later run keeps even a grant to PUBLIC');
+install('copied', (run_command([ 'pg_dump', $node->connstr('plain') ]))[0]);
+install('copied', $script);
+is(sql_error($node, "SET ROLE app; $resets[0]", 'copied'), q(), 'also after a restore with privileges');
 
 install('live', "$script CREATE TABLE events (id muid.muid PRIMARY KEY DEFAULT muid.gen_muid(), refs muid.muid[]);");
 

@@ -32,6 +32,7 @@ sql($node, <<~'SQL');
 	SQL
 is(sql($node, 'SELECT muid_sql_version()'), '1.1', 'the old release is installed');
 my $old_definition = definition('bare');
+my ($dump_without_privileges) = run_command([ 'pg_dump', '--no-acl', '--no-owner', $node->connstr('bare') ]);
 
 my $digest_query = q{SELECT count(*), md5(string_agg(log::text, ',' ORDER BY muid_time(id))) FROM log WHERE muid_time(id) > 'epoch'};
 my $digest = sql($node, $digest_query);
@@ -45,6 +46,13 @@ is(sql($node, "SELECT muid_sql_version(), gen_muid() > '$latest'"), "$version|t"
 is(sql($node, "SET enable_seqscan = off; $digest_query"), $digest, 'the rows and their index are whole');
 like(sql($node, q{SET ROLE owner; SELECT action FROM muid_maintain_partitions('log', '1 year', '0')}),
 	qr/\A(?:created\n?)+\z/, 'upkeep goes on from the old partitions');
+
+my $reset = 'muid.muid_generator_reset()';
+sql($node, 'CREATE DATABASE restored OWNER owner');
+sql($node, "SET ROLE owner;\n$dump_without_privileges", 'restored');
+add_edition($node, 'sql', 'restored');
+is(sql($node, "SET ROLE app; SELECT gen_muid() IS NOT NULL, has_function_privilege('$reset', 'EXECUTE')", 'restored'),
+	't|f', 'the upgrade gives back the privileges that a restore has left out');
 
 # The statements of a dump.
 sub definition
