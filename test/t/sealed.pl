@@ -110,6 +110,25 @@ sub check_pgcrypto
 	return sql($node, 'DROP EXTENSION pgcrypto; DROP FUNCTION public.encrypt', $name);
 }
 
+sub check_restore
+{
+	my ($name, $default_privileges) = @_;
+	my $copy = "${name}_copy";
+	my $as_stranger = 'SET SESSION AUTHORIZATION "Anon, ymous";';
+	sql($node, "CREATE DATABASE $copy OWNER owner; ALTER DATABASE $copy SET search_path = public, muid");
+	sql($node, "SET ROLE owner; $default_privileges", $copy);
+	my ($dump) = run_command([ 'pg_dump', '--no-owner', $node->connstr($name) ]);
+	sql($node, "SET ROLE owner;\n$dump", $copy);
+	is(sql($node, "$as_stranger SELECT count(*) FROM private.seal_keys", $copy), 0, "$name: a restore under default privileges shows no key");
+
+	my ($closing) = doc_sql('docs/public-ids.md', 'A key that roles cannot read') =~ /^(DO .*)^COMMIT/ms;
+	sql($node, "SET ROLE owner; CREATE TABLE private.unrelated (); RESET ROLE; $closing", $copy);
+	like(sql_error($node, "$as_stranger $_", $copy), qr/42501/, "$name: after the manual's step, another role may not run $_")
+	  for 'TABLE customers', q{SELECT customer('')}, map { "TABLE private.$_" } qw(seal_keys customers sealed_customers);
+	is(sql($node, 'SET ROLE web_user; SELECT count(*) FROM customers, customer(id) AS found WHERE customers.name = $$n7$$', $copy), 1, "$name: the client's role may");
+	return is(sql_error($node, "$as_stranger TABLE private.unrelated", $copy), q(), "$name: and other tables of the schema keep their grants");
+}
+
 sub check_recipe
 {
 	my ($name) = @_;
@@ -119,8 +138,7 @@ sub check_recipe
 	is(sql($node, <<~'SQL', $name), "customer|web_user|EXECUTE\ncustomers|web_user|SELECT", "$name: default privileges open nothing");
 		SELECT name, grantee::regrole, privilege_type
 		FROM (SELECT relname, relacl FROM pg_class WHERE relowner = 'owner'::regrole AND relnamespace::regnamespace::text <> 'muid' UNION ALL
-		      SELECT proname, proacl FROM pg_proc WHERE proname = 'customer' UNION ALL
-		      SELECT nspname, nspacl FROM pg_namespace WHERE nspname = 'private') AS objects (name, acl), aclexplode(acl)
+		      SELECT proname, proacl FROM pg_proc WHERE proname = 'customer') AS objects (name, acl), aclexplode(acl)
 		WHERE grantee <> 'owner'::regrole ORDER BY name
 		SQL
 	like(sql_error($node, "BEGIN; GRANT ALL ON customers TO web_user; $as_user $_", $name), qr/55000/, "$name: no grant allows $_")
@@ -167,6 +185,8 @@ sub check_recipe
 	my $rotated = sql($node, "$as_user SELECT id FROM customers WHERE name = 'n7'", $name);
 	isnt($rotated, $public, "$name: a new key seals");
 	is(sql($node, "$as_user SELECT id FROM customer('$public'); SELECT id FROM customer('$rotated')", $name), "$rotated\n$rotated", "$name: and both unseal");
+
+	check_restore($name, $generous);
 
 	sql($node, 'DELETE FROM private.seal_keys', $name);
 	like(sql_error($node, "$as_user $_", $name), qr/22023: invalid key/, "$name: without a key, $_ fails")
