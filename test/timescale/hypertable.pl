@@ -71,7 +71,7 @@ sub check
 
 sql($node, "CREATE DATABASE $_") for qw(fresh converted);
 sql($node, "SET client_min_messages = error; CREATE EXTENSION muid; $recipe $ids", 'fresh');
-is(sql($node, 'DELETE FROM events RETURNING at = muid_time(id)', 'fresh'), 't', 'the recipe inserts a row');
+is(sql($node, 'SELECT count(DISTINCT id) FROM events; TRUNCATE events', 'fresh'), 2, 'the recipe gives each row an id of its own');
 like(sql_error($node, 'INSERT INTO events VALUES (gen_muid(), now())', 'fresh'), qr/23514/, q{a time other than the id's is refused});
 sql($node, 'INSERT INTO events SELECT id, muid_time(id), body FROM plain', 'fresh');
 is(sql($node, q{SELECT count(*) FROM show_chunks('events', older_than => date '2025-02-01')}, 'fresh'), 3, 'the ids are in three chunks');
@@ -87,7 +87,10 @@ sql($node, <<~"SQL", 'converted');
 	SET client_min_messages = error;
 	CREATE EXTENSION muid;
 	CREATE EXTENSION timescaledb;
-	CREATE TABLE events (id muid PRIMARY KEY DEFAULT gen_muid(), body text);
+	CREATE TABLE events (
+	    id muid PRIMARY KEY DEFAULT gen_muid(), body text DEFAULT 'none' CHECK (body <> ''), gone int,
+	    number int GENERATED ALWAYS AS IDENTITY, "Serial" serial, size int GENERATED ALWAYS AS (length(body)) STORED);
+	ALTER TABLE events DROP gone;
 	SELECT create_hypertable('events', by_range('id', interval '1 day', partition_func => 'muid_time'));
 	$ids
 	INSERT INTO events TABLE plain;
@@ -95,5 +98,9 @@ sql($node, <<~"SQL", 'converted');
 like(sql($node, $comparison, 'converted'), qr/\A$tries[|][1-9]/, 'a hypertable on the id itself gives wrong rows');
 sql($node, scalar doc_sql('CHANGELOG.md', 'TimescaleDB'), 'converted');
 check('converted', q{the changelog's step});
+is(sql($node, 'SELECT count(*) FROM events JOIN events_old USING (id, body, number, "Serial", size)', 'converted'), 24, 'it copies every value');
+my $insert = 'INSERT INTO events (id, at) SELECT id, muid_time(id) FROM gen_muid() AS id RETURNING body, number, "Serial", size';
+is(sql($node, "DROP TABLE events_old; $insert", 'converted'), 'none|25|25|4', 'defaults and counters go on without the old table');
+like(sql_error($node, q{UPDATE events SET body = ''}, 'converted'), qr/23514/, 'and so do checks');
 
 done_testing();
