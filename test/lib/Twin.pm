@@ -67,6 +67,7 @@ my %places = (
 	function => "$plain CREATE FUNCTION f() RETURNS SETOF int STABLE BEGIN ATOMIC SELECT n FROM t WHERE {condition}; END; CREATE VIEW v AS SELECT f();");
 
 my $view = "$keyed CREATE VIEW v AS";
+my $unlisted = 'id NOT IN ({id 3}, {id 9})';
 my %definitions = (
 	join_on => "$view SELECT a.id FROM t a JOIN t b ON b.id = a.other",
 	join_using => "$view SELECT id FROM t JOIN (SELECT other AS id FROM t) b USING (id)",
@@ -90,8 +91,18 @@ my %definitions = (
 	hash_exclusion => "$table, EXCLUDE USING hash (other WITH =))",
 	gist_exclusion => "$table, EXCLUDE USING gist (other WITH =, int4range(n, n + 13) WITH &&))",
 	gist_unequal => "$table, EXCLUDE USING gist (other WITH <>, int4range(n, n + 2) WITH &&))",
+	upsert => "$table, UNIQUE (other)); " . _upsert('(other) DO UPDATE SET n = excluded.n WHERE t.id < excluded.id'),
+	upsert_partial => "$plain CREATE UNIQUE INDEX i ON t ((n / 4)) WHERE $unlisted; " . _upsert("((n / 4)) WHERE $unlisted DO UPDATE SET refs = NULL"),
 	gin => "$plain CREATE INDEX i ON t USING gin (refs); CREATE VIEW v AS SELECT id FROM t WHERE refs && ARRAY[{value}]::{type}[]",
 	map { ("${_}_index" => "$plain CREATE INDEX i ON t USING $_ (id); CREATE VIEW v AS SELECT n FROM t WHERE id = {value}") } qw(hash brin gist));
+
+# shared.fill() inserts through this.  Its body is a string, so it is new SQL after a restore.
+sub _upsert
+{
+	my ($on_conflict) = @_;
+	return "CREATE PROCEDURE upsert(number int) SET search_path FROM CURRENT LANGUAGE plpgsql AS \$\$
+		BEGIN INSERT INTO t SELECT * FROM shared.pool WHERE n = number ON CONFLICT $on_conflict; END \$\$";
+}
 
 sub _pick
 {
@@ -138,7 +149,7 @@ sub draw_parts
 	return %parts;
 }
 
-# The same ids as muids and as uuids, in the same order.  Some have only their case to tell them apart.
+# The same ids as muids and as uuids, in the same order.  A linguistic collation sorts the muids otherwise.
 my %pool;
 
 sub _make_pool
@@ -189,7 +200,11 @@ sub observe
 	for my $line (split /\n/, sql($node, "$setting SELECT * FROM shared.observe()", $database))
 	{
 		my ($part, $aspect, $text) = split /[|]/, $line, 3;
-		$seen{$part}{$aspect} = join q( ), sort split q( ), $text =~ s/($any_id)/$place{$1}/gr;
+		$text =~ s/($any_id)/$place{$1}/g;
+
+		# Each item is a whole row or a name, and they come in no order.  A part that tests an order shows it within its rows.
+		my @items = split q( ), $text;
+		$seen{$part}{$aspect} = join q( ), sort @items;
 	}
 	return \%seen;
 }

@@ -26,8 +26,13 @@ BEGIN
     EXECUTE format('DELETE FROM %I.t', part);
     FOR number IN SELECT n FROM shared.pool ORDER BY n LOOP
         BEGIN
-            EXECUTE format('INSERT INTO %I.t SELECT * FROM shared.pool WHERE n = $1', part) USING number;
-        EXCEPTION WHEN integrity_constraint_violation THEN
+            IF to_regproc(format('%I.upsert', part)) IS NULL THEN
+                EXECUTE format('INSERT INTO %I.t SELECT * FROM shared.pool WHERE n = $1', part) USING number;
+            ELSE
+                EXECUTE format('CALL %I.upsert($1)', part) USING number;
+            END IF;
+        -- The second is for an ON CONFLICT that finds no index.  Either shows as a missing row.
+        EXCEPTION WHEN integrity_constraint_violation OR invalid_column_reference THEN
         END;
     END LOOP;
     IF to_regclass(format('%I.m', part)) IS NOT NULL THEN

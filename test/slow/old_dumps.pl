@@ -61,11 +61,11 @@ for my $version (qw(1.0 1.2))
 	$node->command_ok([ 'bash', '-e', '-c', "pg_dump -Fc -f app.dump old\n$step" ], "$version: the step takes a dump of the rest");
 	is_deeply([ whole_parts('app', @contents, 'access') ], \@restored_before, "$version: and restores it, with the use of its indexes");
 
-	my @exclusions = qw(btree_exclusion hash_exclusion);
-	is_deeply(missing_from(\@restored_before, @exclusions, qw(gist_exclusion gist_unequal sorted_using view_5 view_14)), [],
-		"$version: exclusion constraints, lists and row comparisons are among that");
-	is_deeply(missing_from([ whole_parts('direct', @contents) ], @restored_before), \@exclusions,
-		"$version: a direct restore lacks only the btree and hash exclusion constraints");
+	my @need_the_step = qw(btree_exclusion hash_exclusion upsert_partial);
+	is_deeply(missing_from(\@restored_before, @need_the_step, qw(gist_exclusion gist_unequal sorted_using view_5 view_14)), [],
+		"$version: exclusion constraints, upserts, lists and row comparisons are among that");
+	is_deeply(missing_from([ whole_parts('direct', @contents) ], @restored_before), \@need_the_step,
+		"$version: a direct restore lacks only what the manual lists");
 	is(sql($node, 'SELECT count(*) > 0 FROM btree_exclusion.t', 'direct'), 't', "$version: and has their tables' rows");
 	is_deeply(missing_from([ whole_parts('direct', 'access') ], qw(view_0 view_1 view_3 join_on in_subquery ranges hash_index brin_index gist_index)),
 		[], "$version: its comparisons and joins use their indexes");

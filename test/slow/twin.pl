@@ -69,6 +69,14 @@ my $as_made = compare($node, q(), q(''), 'with an empty search_path');
 is($as_made->{join_using}{access}, 't t_pkey', 'the use of an index is seen');
 is($as_made->{ranges}{access}, 'high high_pkey', 'and so is a skipped partition');
 is($as_made->{foreign_key}{rows} =~ tr/t//, 14, 'a constraint has kept some rows out');
+isnt($as_made->{$_}{writes}, q(), "$_ stores rows") for qw(upsert upsert_partial);
+my $orders_differ = 'SELECT array_agg(id ORDER BY id) <> array_agg(id ORDER BY id::text COLLATE "default") FROM shared.pool';
+is(sql($node, $orders_differ, 'in_public'), check_pg_config('#define USE_ICU 1') ? 't' : 'f', 'a linguistic collation would sort the ids otherwise');
+
+# The manual's cures for a path that has pg_catalog last.
+my $by_list = q{SET enable_seqscan = off; EXPLAIN SELECT n FROM join_on.t WHERE id = ANY (ARRAY[muid_min(now()), muid_max(now())])};
+like(sql($node, doc_sql('docs/limits.md', 'A search_path with pg_catalog last') . $by_list, 'in_public'), qr/Index Cond/, 'a list uses the index without it');
+like(sql($node, qq{SET search_path = public, pg_catalog, "Own ids"; $by_list}, 'elsewhere'), qr/Index Cond/, 'and with the extension behind it');
 
 for my $database ('uuid', @twins)
 {
