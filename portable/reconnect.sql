@@ -1,9 +1,10 @@
--- Makes a pooler replace its connections to this database, which keep the
--- search_path that they began with.  Run it through the pooler, once as each role
--- that connects through it.
+-- Makes a pooler in transaction mode replace its connections to this database,
+-- which keep the search_path that they began with.  Run it through the pooler,
+-- once as each role that connects through it.
 --
 -- It ends that role's connections from the pooler's address.  It waits for each
--- to be idle, which in transaction mode means that no client is using it.
+-- to be idle, which in transaction mode means that no client is using it.  In
+-- session mode it would cut off idle clients; docs/editions.md has that mode's step.
 
 DO $$
 DECLARE

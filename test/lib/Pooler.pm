@@ -1,4 +1,5 @@
 # PgBouncer, with three connections for each role, which clients hold for one transaction.
+# In the database "in_sessions" they hold them until they leave.  The first role may use the console.
 package Pooler;
 
 use strict;
@@ -23,10 +24,12 @@ sub start_pooler
 	append_to_file("$folder/pgbouncer.ini", <<~"END");
 		[databases]
 		* = host=@{[ $node->host ]} port=@{[ $node->port ]}
+		in_sessions = host=@{[ $node->host ]} port=@{[ $node->port ]} pool_mode=session
 		[pgbouncer]
 		unix_socket_dir = $folder
 		auth_type = trust
 		auth_file = $folder/users
+		admin_users = $roles[0]
 		pool_mode = transaction
 		default_pool_size = 3
 		max_prepared_statements = 100

@@ -16,10 +16,11 @@ my ($host, $port) = start_pooler($node, qw(owner web)) =~ /host=(\S+) port=(\d+)
 
 sub follow
 {
-	my ($heading, $role) = @_;
+	my ($heading, $role, $database) = @_;
 	my ($block) = grep { $_->{heading} eq $heading && $_->{language} eq 'sh' } doc_blocks('docs/editions.md');
+	my $code = $block->{code} =~ s/\bapp\b/$database \/\/ 'app'/ger;
 	local @ENV{qw(PGHOST PGPORT PGUSER)} = ($host, $port, $role);
-	return command_ok([ 'env', '-C', $source, 'bash', '-e', '-c', $block->{code} ], "$heading, as $role");
+	return command_ok([ 'env', '-C', $source, 'bash', '-e', '-c', $code ], "$heading, as $role");
 }
 
 sub start_client
@@ -41,8 +42,20 @@ is(count_successes('web', 'SELECT gen_muid()'), 0, 'its connections do not find 
 
 my $busy = start_client('web', 'SELECT pg_sleep(2)');
 wait_for($node, q{SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'});
-follow('Behind a pooler', $_) for qw(web owner);
+follow(q{Behind a host's pooler in transaction mode}, $_) for qw(web owner);
 ok($busy->finish, 'a transaction that was running is not ended');
 is(count_successes($_, 'SELECT gen_muid()::muid'), 3, "every connection of $_ now finds it") for qw(owner web);
+
+sql($node, 'CREATE DATABASE in_sessions OWNER owner');
+my $in_sessions = "host=$host port=$port dbname=in_sessions user=web";
+my $client = $node->background_psql('in_sessions', connstr => $in_sessions);
+my $pid = $client->query_safe('SELECT pg_backend_pid()');
+command_ok([ 'psql', '-X', '-c', 'SELECT', $in_sessions ], 'in session mode, one connection is held and one is free');
+follow('Installing the SQL edition', 'owner', 'in_sessions');
+command_fails([ 'psql', '-X', '-c', 'SELECT gen_muid()', $in_sessions ], 'the free one does not find the edition');
+follow('Behind a pooler', 'owner', 'in_sessions');
+command_ok([ 'psql', '-X', '-c', 'SELECT gen_muid()', $in_sessions ], 'a new client finds it');
+is($client->query_safe('SELECT pg_backend_pid()'), $pid, 'and an idle one stays connected');
+$client->quit;
 
 done_testing();

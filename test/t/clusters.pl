@@ -43,10 +43,10 @@ cmp_ok(sql($writer{$_}, 'SELECT count(*) FROM events'), '>', 800, "shard $_ has 
 my $id = sql($hub, q{SELECT id FROM events WHERE body = '1000'});
 my $settings = 'SET enable_partitionwise_aggregate = on;';
 for my $case (
-	[ "SELECT body FROM events WHERE id = '$id'", qr/WHERE \(\(id OPERATOR\(public.=\)/, 1, '1000' ],
-	[ "SELECT count(*) FROM events WHERE id > '$id'", qr/id OPERATOR\(public.>\)/, 2, '1000' ],
+	[ "SELECT body FROM events WHERE id = '$id'", qr/WHERE \(\(id = /, 1, '1000' ],
+	[ "SELECT count(*) FROM events WHERE id > '$id'", qr/id > /, 2, '1000' ],
 	[ 'SELECT body FROM events ORDER BY id DESC LIMIT 1', qr/ORDER BY id DESC/, 2, '2000' ],
-	[ 'SELECT min(id) < max(id) FROM events_1', qr/public.min\(id\).*public.max\(id\)/, 1, 't' ],
+	[ 'SELECT min(id) < max(id) FROM events_1', qr/min\(id\).*max\(id\)/, 1, 't' ],
 	[ "SELECT max(id) > '$id' FROM events", qr/ORDER BY id DESC/, 2, 't' ])
 {
 	my ($query, $pushed, $shards, $result) = @{$case};
@@ -62,6 +62,30 @@ my $remote = sql($hub, "$generic EXPLAIN (VERBOSE) EXECUTE since ('2020-01-01')"
 is(scalar(() = $remote =~ /Remote SQL: .*WHERE [(]+public.muid_time[(]id[)] >= \$1[^)]*[)]+$/gm), 2, 'a condition on the time is pushed down')
   or diag $remote;
 is(sql($hub, "$generic EXECUTE since ('2020-01-01'); EXECUTE since ('infinity')"), "2000\n0", 'and finds its rows');
+
+# Each partition has a row with the same ctid.
+my ($on_remote, %on_local);
+($on_remote, @on_local{qw(extension sql)}) = doc_sql($page, 'A partitioned table on another server');
+for my $name (@editions)
+{
+	for my $node ($hub, $writer{1})
+	{
+		sql($node, "CREATE DATABASE $name");
+		add_edition($node, $name, $name);
+	}
+	sql($writer{1}, "$on_remote INSERT INTO visits SELECT muid_at('2026-01-01', n), n FROM generate_series(1, 20) n", $name);
+	sql($hub, 'CREATE EXTENSION postgres_fdw;' . locally($on_local{$name}) =~ s/dbname 'postgres'/dbname '$name'/r, $name);
+	my ($first, $second, $third) = split /\n/, sql($writer{1}, 'SELECT id FROM visits_1 ORDER BY ctid', $name);
+	my $counts = q{SELECT count(*), count(*) FILTER (WHERE page = 'changed') FROM visits};
+	sql($hub, <<~"SQL", $name);
+		DELETE FROM visits WHERE id = '$first';
+		SET plan_cache_mode = force_generic_plan;
+		PREPARE change AS UPDATE visits SET page = 'changed' WHERE id = \$1;
+		EXECUTE change ('$second');
+		SQL
+	is(sql($writer{1}, $counts, $name), '19|1', "$name: a write by id reaches one row of a partitioned table");
+	like(sql_error($hub, "DELETE FROM visits WHERE id = '$third' AND random() < 2", $name), qr/column "ctid" does not exist/, "$name: one that cannot be sent fails");
+}
 
 my ($everywhere, $on_writers, $on_subscriber) = doc_sql($page, 'Logical replication');
 sql($_, $everywhere) for $hub, values %writer;
