@@ -81,9 +81,12 @@ BEGIN
         CREATE VIEW _privileges AS
             SELECT true AS are_set;
 
-        -- An earlier release left no such sign, but never left this function with the default.
-        IF (SELECT proacl FROM pg_proc WHERE oid = to_regprocedure('muid_generator_reset()')) IS NOT NULL THEN
-            GRANT SELECT (are_set) ON _privileges TO pg_database_owner;
+        -- An earlier release left no such sign.  But it closed this function, which such a
+        -- restore opens to PUBLIC.  If the owner may have done that, closing it is the safe mistake.
+        IF NOT fresh THEN
+            IF NOT has_function_privilege('public', 'muid_generator_reset()', 'EXECUTE') THEN
+                GRANT SELECT (are_set) ON _privileges TO pg_database_owner;
+            END IF;
         END IF;
     END IF;
 

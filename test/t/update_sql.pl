@@ -49,7 +49,7 @@ like(sql($node, q{SET ROLE owner; SELECT action FROM muid_maintain_partitions('l
 
 my $reset = 'muid.muid_generator_reset()';
 sql($node, 'CREATE DATABASE restored OWNER owner');
-sql($node, "SET ROLE owner;\n$dump_without_privileges", 'restored');
+sql($node, "SET ROLE owner; ALTER DEFAULT PRIVILEGES GRANT ALL ON FUNCTIONS TO app;\n$dump_without_privileges", 'restored');
 add_edition($node, 'sql', 'restored');
 is(sql($node, "SET ROLE app; SELECT gen_muid() IS NOT NULL, has_function_privilege('$reset', 'EXECUTE')", 'restored'),
 	't|f', 'the upgrade gives back the privileges that a restore has left out');
