@@ -23,11 +23,16 @@ CLI_OBJS = $(call objects,cli)
 MIGRATE_OBJS = $(call objects,migrate)
 # In the order of loading: a file's views may use those of the files before it.
 MIGRATE_SQL = $(patsubst %,$(TOP)/src/migrate/sql/%.sql, \
-	session text model job options discover links user_sql rewrite ids values pairs \
+	$(addprefix base/,session text model) \
+	job/job job/options inspect/discover job/links job/user_sql inspect/rewrite \
+	$(addprefix sync/,ids values pairs) \
 	$(addprefix objects/,table column old_key constraint index spare_index view old_view) \
 	$(addprefix objects/,policy trigger statistics publication function) \
-	link_hints review lookups sync both_keys shadows prepare switch reversible finish tasks release_1_1 \
-	backfill check rows replicas locks draft run report)
+	$(addprefix inspect/,link_hints review) \
+	$(addprefix sync/,lookups triggers both_keys followers) \
+	$(addprefix commands/,prepare switch reversible finish tasks) \
+	job/release_1_1 sync/backfill sync/check inspect/rows \
+	$(addprefix commands/,replicas locks draft run report))
 EXTRA_CLEAN = $(CLI_OBJS) $(MIGRATE_OBJS) migrate_script.c test/core/test
 
 # Every file in sql/ is a test.  One named NAME_pgN needs PostgreSQL N or later.

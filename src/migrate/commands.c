@@ -157,7 +157,7 @@ run_prepare(const Options *options)
 	refuse_bad_rows(
 		db_query("SELECT * FROM pg_temp.rows_breaking_checks()", NO_PARAMS));
 	print_warnings("SELECT pg_temp.warnings()");
-	if (!db_true("SELECT pg_temp.shadows_are_current()", NO_PARAMS))
+	if (!db_true("SELECT pg_temp.followers_are_current()", NO_PARAMS))
 	{
 		run_locked(options, "add", "added the new columns");
 		read_state();
