@@ -24,11 +24,12 @@ MIGRATE_OBJS = $(call objects,migrate)
 # In the order of loading: a file's views may use those of the files before it.
 MIGRATE_SQL = $(patsubst %,$(TOP)/src/migrate/sql/%.sql, \
 	$(addprefix base/,session text model) \
-	job/job job/options inspect/discover job/links job/user_sql inspect/rewrite \
+	job/job job/options inspect/discover job/links job/user_sql \
+	$(addprefix inspect/,rewrite trial uses questions) \
 	$(addprefix sync/,ids values pairs) \
 	$(addprefix objects/,table column old_key constraint index spare_index view old_view) \
 	$(addprefix objects/,policy trigger statistics publication function) \
-	$(addprefix inspect/,link_hints review) \
+	$(addprefix inspect/,link_names link_samples link_questions link_rows link_cures review) \
 	$(addprefix sync/,lookups triggers both_keys followers) \
 	$(addprefix commands/,prepare switch reversible finish tasks) \
 	job/release_1_1 sync/backfill sync/check inspect/rows \
@@ -65,8 +66,11 @@ migrate_script.c: $(MIGRATE_SQL)
 	{ echo 'extern const char migrate_script[]; const char migrate_script[] ='; \
 	  sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $^; echo ';'; } >$@
 
+# Debian keeps PostgreSQL's common libraries in pkglibdir, and others in libdir.
+COMMON_LIBS = -L$(pkglibdir) -L$(libdir) -lpgcommon -lpgport
+
 muid-migrate: $(MIGRATE_OBJS) migrate_script.c
-	$(CC) $(CFLAGS) $^ $(libpq) $(LDFLAGS) $(LDFLAGS_EX) -o $@
+	$(CC) $(CFLAGS) $^ $(COMMON_LIBS) $(libpq) $(LDFLAGS) $(LDFLAGS_EX) -lm -o $@
 
 # Each update script calls the library by a name of its own, which a backend
 # that has loaded an older release then loads beside it; see module.c.  The two

@@ -36,7 +36,7 @@ build_with_assertions() {
 # unpack_unstable DIR MAJOR SUITE [MODULE]: a server from sid or experimental.  Its
 # programs are pointed at sid's libraries, which this machine's own must never load.
 unpack_unstable() {
-    local libraries lib program
+    local libraries lib program linking
     local packages=(postgresql{,-client,-server-dev}-"$2" libpq5 libpq-dev ${4:+"postgresql-$2-$4"})
     need_packages patchelf libpq5
     say "unpacking PostgreSQL $2 from Debian $3 into $1"
@@ -53,8 +53,9 @@ unpack_unstable() {
         patchelf --set-interpreter "$(echo "$lib"/ld-linux*)" "$program"
         patchelf --force-rpath --set-rpath "$lib" "$program"
     done
-    # muid-migrate is built by this machine's compiler, so it needs this machine's libpq.
-    sed -i "s|^libpq = .*|libpq = ${lib#"$1"}/libpq.so.5|" "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
+    # muid-migrate links sid's libpgcommon, so it needs sid's C library as well.
+    linking="$lib/libpq.so.5 $lib/libc.so.6 -Wl,--disable-new-dtags,-rpath,$lib,--dynamic-linker,$(echo "$lib"/ld-linux*)"
+    sed -i "s|^libpq = .*|libpq = $linking|" "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
     # Debian 12's compiler lacks this warning and this keyword, and its headers this function.
     sed -i 's/ -Wmissing-variable-declarations//' "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
     sed -i '/^#define HAVE_TYPEOF_UNQUAL/d; /^#define HAVE_DECL_STRLCPY/s/1/0/' "$1/usr/include/postgresql/$2/server/pg_config.h"
@@ -76,11 +77,11 @@ choose_postgres() {
         cached "$name-ssl" build_with_assertions "${name#assert-}"
         pg_config=$cache/$name-ssl/bin/pg_config
     elif [ "$name" = 19 ]; then
-        cached "experimental-$name" unpack_unstable "$name" experimental
-        pg_config=$cache/experimental-$name$pg_config
+        cached "unstable-$name" unpack_unstable "$name" experimental
+        pg_config=$cache/unstable-$name$pg_config
     elif [ "$name" = timescale ]; then
-        cached timescale unpack_unstable 18 sid timescaledb
-        pg_config=$cache/timescale/usr/lib/postgresql/18/bin/pg_config
+        cached unstable-timescale unpack_unstable 18 sid timescaledb
+        pg_config=$cache/unstable-timescale/usr/lib/postgresql/18/bin/pg_config
     elif [ "$name" != "$(debian_major 2>/dev/null)" ]; then
         name=${name#conda-}
         cached "conda-$name" conda_install "postgresql=$name"

@@ -4,9 +4,9 @@
  *
  * A unit is one column of one table or partition.
  */
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
+#include "postgres_fe.h"
+
+#include "common/logging.h"
 
 #include "migrate/migrate.h"
 
@@ -99,10 +99,11 @@ report(Search *search, const Unit *unit, double block)
 	search->next_report = now + SECONDS_BETWEEN_REPORTS;
 	left = (uint64_t) ((search->total - done) * (now - search->first_time) /
 					   (done - search->first_block));
-	say("%s %s: %d%% of all tables, %" PRIu64 " rows, %" PRIu64
-		":%02d:%02d left",
-		activity(search), unit->name, (int) (100 * done / search->total),
-		search->rows, left / 3600, (int) (left / 60 % 60), (int) (left % 60));
+	pg_log_info("%s %s: %d%% of all tables, %llu rows, %llu:%02d:%02d left",
+				activity(search), unit->name, (int) (100 * done / search->total),
+				(unsigned long long) search->rows,
+				(unsigned long long) (left / 3600), (int) (left / 60 % 60),
+				(int) (left % 60));
 }
 
 /* A check leaves no trace in the rows, so it must note how far it has come. */
@@ -132,7 +133,8 @@ run_pass(Search *search, Unit *unit)
 	bool complete = true;
 	bool more = true;
 
-	(void) snprintf(size, sizeof(size), "%" PRIu64, search->batch_size);
+	(void) snprintf(size, sizeof(size), "%llu",
+					(unsigned long long) search->batch_size);
 	(void) snprintf(after, sizeof(after), "%s", unit->settled);
 	while (more)
 	{
@@ -182,11 +184,11 @@ run_pass(Search *search, Unit *unit)
 static void
 complete_unit(Search *search, Unit *unit)
 {
-	say("%s %s", activity(search), unit->name);
+	pg_log_info("%s %s", activity(search), unit->name);
 	for (int pass = 1; !run_pass(search, unit); pass++)
 	{
 		if (pass == QUICK_PASSES)
-			say("waiting for locked rows of %s", unit->name);
+			pg_log_info("waiting for locked rows of %s", unit->name);
 		sleep_for(pass < QUICK_PASSES ? 0.05 : 1);
 	}
 	refuse_bad_rows(db_query("SELECT * FROM pg_temp.rows_without_id($1, true)",
@@ -258,11 +260,11 @@ refuse_bad_rows(PGresult *groups)
 
 	for (int i = 0; i < count; i++)
 	{
-		say("%s", PQgetvalue(groups, i, 0));
-		say("muid-migrate: error: %s", PQgetvalue(groups, i, 1));
-		say("muid-migrate: hint: %s", PQgetvalue(groups, i, 2));
+		pg_log_error("%s:\n%s", PQgetvalue(groups, i, 1),
+					 PQgetvalue(groups, i, 0));
+		pg_log_error_hint("%s", PQgetvalue(groups, i, 2));
 	}
 	PQclear(groups);
 	if (count > 0)
-		exit_with_failure();
+		exit(EXIT_FAILURE);
 }

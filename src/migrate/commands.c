@@ -2,7 +2,9 @@
  * commands.c
  *	  The commands.  README.md has the states between which they move a job.
  */
-#include <stdlib.h>
+#include "postgres_fe.h"
+
+#include "common/logging.h"
 
 #include "migrate/migrate.h"
 
@@ -21,13 +23,31 @@ print_rows(const char *heading, const char *before, const char *after,
 }
 
 static void
-print_warnings(const char *sql)
+log_rows(enum pg_log_level level, const char *sql)
 {
-	PGresult *warnings = db_query(sql, NO_PARAMS);
+	PGresult *rows = db_query(sql, NO_PARAMS);
 
-	for (int i = 0; i < PQntuples(warnings); i++)
-		say("muid-migrate: warning: %s", PQgetvalue(warnings, i, 0));
-	PQclear(warnings);
+	for (int i = 0; i < PQntuples(rows); i++)
+		pg_log_generic(level, PG_LOG_PRIMARY, "%s", PQgetvalue(rows, i, 0));
+	PQclear(rows);
+}
+
+/* This needs a review of the schema first. */
+static void
+find_questions(const Options *options)
+{
+	for (int i = 0; i < options->answer_count; i++)
+		db_run(options->answers[i].is_not_link
+				   ? "SELECT pg_temp.declare_not_link($1)"
+				   : "SELECT pg_temp.accept($1)",
+			   PARAMS(options->answers[i].name));
+	db_run("SELECT pg_temp.find_questions()", NO_PARAMS);
+}
+
+static void
+stop_if_asked(void)
+{
+	db_run("SELECT pg_temp.stop_if_asked($1)", PARAMS(table_options()));
 }
 
 /* Chooses the words that agree with job_name(). */
@@ -47,9 +67,13 @@ is_switched(void)
 static void
 refuse_if_switched(void)
 {
-	if (is_switched())
-		fatal("the key of %s is a muid already, which cannot be undone",
-			  job_name());
+	if (!is_switched())
+		return;
+	pg_log_error("the key of %s is a muid already, which cannot be undone",
+				 job_name());
+	pg_log_error_hint(
+		"To convert a link that was left out, see \"A link that was missed\" in docs/migrating-links.md.");
+	exit(EXIT_FAILURE);
 }
 
 static void
@@ -57,8 +81,8 @@ refuse_unless_old_key_leads(void)
 {
 	refuse_if_switched();
 	if (stage_is("both keys"))
-		fatal("both keys of %s are in use; run \"revert\" or \"finish\"",
-			  job_name());
+		pg_fatal("both keys of %s are in use; run \"revert\" or \"finish\"",
+				 job_name());
 }
 
 static void
@@ -77,7 +101,7 @@ complete_tasks(const Options *options)
 {
 	if (!db_true("SELECT pg_temp.has_tasks()", NO_PARAMS))
 		return;
-	print_warnings("SELECT pg_temp.task_warnings()");
+	log_rows(PG_LOG_WARNING, "SELECT pg_temp.task_warnings()");
 	run_steps("SELECT pg_temp.task_statements()");
 	run_locked(options, "close tasks", "joined the partitions' foreign keys");
 	read_state();
@@ -114,8 +138,8 @@ static void
 refuse_idle_rehearsal(const Options *options)
 {
 	if (options->rehearse)
-		fatal("there is nothing to rehearse: \"%s\" has been run on %s",
-			  options->command, job_name());
+		pg_fatal("there is nothing to rehearse: \"%s\" has been run on %s",
+				 options->command, job_name());
 }
 
 void
@@ -123,13 +147,19 @@ run_plan(const Options *options)
 {
 	refuse_unless_old_key_leads();
 	accept_options(options);
+	find_questions(options);
+	if (options->write_job_file != NULL)
+		write_job_file(options);
 	print_rows("Tables\n", "  ", "",
 			   "SELECT pg_temp.table_lines() "
 			   "UNION ALL SELECT pg_temp.condition_lines()");
 	print_rows("\nWhat changes for the application\n", "  ", "",
-			   "SELECT pg_temp.warnings()");
+			   "SELECT pg_temp.notes()");
 	print_rows("\nWith \"switch --reversible\"\n", "  ", "",
-			   "SELECT pg_temp.reversible_warnings()");
+			   "SELECT pg_temp.reversible_notes()");
+
+	/* An answer may change the SQL, which would also bury the questions. */
+	stop_if_asked();
 	print_rows("\n-- prepare: one short transaction\n", "", ";",
 			   "SELECT unnest(pg_temp.statements_of('add'))");
 	print_rows("\n-- prepare: indexes of an earlier run that are of no use\n",
@@ -154,14 +184,17 @@ run_prepare(const Options *options)
 	refuse_unless_old_key_leads();
 	complete_tasks(options);
 	accept_options(options);
+	find_questions(options);
+	stop_if_asked();
 	refuse_bad_rows(
 		db_query("SELECT * FROM pg_temp.rows_breaking_checks()", NO_PARAMS));
-	print_warnings("SELECT pg_temp.warnings()");
+	log_rows(PG_LOG_INFO, "SELECT pg_temp.notes()");
 	if (!db_true("SELECT pg_temp.followers_are_current()", NO_PARAMS))
 	{
 		run_locked(options, "add", "added the new columns");
 		read_state();
 	}
+	db_run("SELECT pg_temp.remember_answers()", NO_PARAMS);
 	run_steps("SELECT pg_temp.drop_index_statements()");
 	backfill(options, "fill");
 	run_steps("SELECT pg_temp.build_statements() "
@@ -202,9 +235,11 @@ run_switch(const Options *options)
 	{
 		complete_tasks(options);
 		db_run("SELECT pg_temp.review_before_locking()", NO_PARAMS);
-		print_warnings("SELECT pg_temp.warnings()");
+		find_questions(options);
+		stop_if_asked();
+		db_run("SELECT pg_temp.remember_answers()", NO_PARAMS);
 		if (options->reversible)
-			print_warnings("SELECT pg_temp.reversible_warnings()");
+			log_rows(PG_LOG_INFO, "SELECT pg_temp.reversible_notes()");
 		build_what_is_missing(options);
 		if (!change_over(options, "switched"))
 			return;
@@ -242,8 +277,8 @@ run_revert(const Options *options)
 	else if (db_true("SELECT was_reversible FROM job", NO_PARAMS))
 		refuse_idle_rehearsal(options);
 	else
-		fatal("the key of %s has not been switched, so there is nothing to revert",
-			  job_name());
+		pg_fatal("the key of %s has not been switched, so there is nothing to revert",
+				 job_name());
 	complete_tasks(options);
 
 	/* The muids' indexes went with their constraints. */
@@ -258,8 +293,8 @@ run_finish(const Options *options)
 {
 	claim_job();
 	if (stage_is("new") || stage_is("preparing"))
-		fatal("the key of %s has not been switched, so there is nothing to finish",
-			  job_name());
+		pg_fatal("the key of %s has not been switched, so there is nothing to finish",
+				 job_name());
 	complete_tasks(options);
 	if (stage_is("both keys"))
 	{

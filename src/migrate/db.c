@@ -1,12 +1,12 @@
 /*
  * db.c
- *	  The connection, and messages to the user.
+ *	  The connection.
  */
-#include <errno.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include "postgres_fe.h"
+
+#include "common/logging.h"
+#include "common/string.h"
+#include "lib/stringinfo.h"
 
 #include "migrate/db.h"
 
@@ -20,81 +20,27 @@ static bool echo;
  * The statements that the server has run for the current query.  They are
  * printed when it ends, or a reader of our output could keep the tables locked.
  */
-static FILE *echoed;
-
-__attribute__((format(printf, 2, 0))) static void
-print_line(const char *prefix, const char *format, va_list arguments)
-{
-	(void) fflush(stdout);
-	(void) fputs(prefix, stderr);
-	(void) vfprintf(stderr, format, arguments);
-	(void) fputc('\n', stderr);
-}
-
-void
-say(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	print_line("", format, arguments);
-	va_end(arguments);
-}
-
-void
-fatal(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	print_line("muid-migrate: error: ", format, arguments);
-	va_end(arguments);
-	exit_with_failure();
-}
-
-void
-exit_with_failure(void)
-{
-	db_disconnect();
-	exit(EXIT_FAILURE);
-}
-
-void
-exit_with_success(void)
-{
-	if (fflush(stdout) != 0 || ferror(stdout))
-		fatal("could not write to standard output: %s", strerror(errno));
-	db_disconnect();
-	exit(EXIT_SUCCESS);
-}
-
-static void
-print_field(const PGresult *result, int field, const char *label)
-{
-	const char *text = PQresultErrorField(result, field);
-
-	if (text != NULL && *text != '\0')
-		say("muid-migrate: %s: %s", label, text);
-}
+static StringInfo echoed;
 
 static _Noreturn void
 fail_with(const PGresult *result)
 {
 	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
 	const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+	const char *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
+	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
+	const char *context = PQresultErrorField(result, PG_DIAG_CONTEXT);
 
-	if (message == NULL)
-	{
-		/* libpq's own messages end in a newline. */
-		message = PQerrorMessage(conn);
-		fatal("%.*s", (int) strlen(message) - 1, message);
-	}
-	print_field(result, PG_DIAG_MESSAGE_PRIMARY, "error");
-	print_field(result, PG_DIAG_MESSAGE_DETAIL, "detail");
-	print_field(result, PG_DIAG_MESSAGE_HINT, "hint");
-	if (sqlstate == NULL || strcmp(sqlstate, SQLSTATE_REFUSAL) != 0)
-		print_field(result, PG_DIAG_CONTEXT, "context");
-	exit_with_failure();
+	if (message == NULL || sqlstate == NULL)
+		pg_fatal("%s", PQerrorMessage(conn));
+	pg_log_error("%s", message);
+	if (detail != NULL)
+		pg_log_error_detail("%s", detail);
+	if (hint != NULL && *hint != '\0')
+		pg_log_error_hint("%s", hint);
+	if (context != NULL && strcmp(sqlstate, SQLSTATE_REFUSAL) != 0)
+		pg_log_error_detail("%s", context);
+	exit(EXIT_FAILURE);
 }
 
 /* pg_temp.echo() sends each statement as a message of the level INFO. */
@@ -106,10 +52,16 @@ receive_notice(void *argument, const PGresult *notice)
 
 	(void) argument;
 	if (echoed != NULL && level != NULL && strcmp(level, "INFO") == 0)
-		(void) fprintf(echoed, "%s;\n",
-					   PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY));
+		appendStringInfo(echoed, "%s;\n",
+						 PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY));
 	else
 		(void) fputs(PQresultErrorMessage(notice), stderr);
+}
+
+static void
+disconnect(void)
+{
+	PQfinish(conn);
 }
 
 void
@@ -136,24 +88,18 @@ db_connect(const ConnectionOptions *options)
 	if (PQconnectionNeedsPassword(conn) && options->may_prompt)
 	{
 		PQfinish(conn);
-		values[3] = getpass("Password: ");
+		values[3] = simple_prompt("Password: ", false);
 		conn = PQconnectdbParams(keywords, values, true);
 	}
 	if (PQstatus(conn) != CONNECTION_OK)
 		fail_with(NULL);
 	if (PQserverVersion(conn) < 150000)
-		fatal("muid needs PostgreSQL 15 or later");
+		pg_fatal("muid needs PostgreSQL 15 or later");
+	(void) atexit(disconnect);
 	(void) PQsetNoticeReceiver(conn, receive_notice, NULL);
 	echo = options->echo;
 	if (echo)
 		db_run("SET muid_migrate.echo = on", NO_PARAMS);
-}
-
-void
-db_disconnect(void)
-{
-	PQfinish(conn);
-	conn = NULL;
 }
 
 static PGresult *
@@ -167,8 +113,7 @@ send_query(const char *sql, int nparams, const char *const *params)
 static PGresult *
 send_with_echo(const char *sql, int nparams, const char *const *params)
 {
-	char *statements;
-	size_t length;
+	StringInfoData statements;
 	PGresult *result;
 
 	(void) printf("%s;\n", sql);
@@ -176,15 +121,12 @@ send_with_echo(const char *sql, int nparams, const char *const *params)
 		(void) printf("-- $%d: %s\n", i + 1, params[i] ? params[i] : "NULL");
 	(void) fflush(stdout);
 
-	echoed = open_memstream(&statements, &length);
-	if (echoed == NULL)
-		fatal("out of memory");
+	initStringInfo(&statements);
+	echoed = &statements;
 	result = send_query(sql, nparams, params);
-	if (fclose(echoed) != 0)
-		fatal("out of memory");
 	echoed = NULL;
-	(void) fputs(statements, stdout);
-	free(statements);
+	(void) fputs(statements.data, stdout);
+	pg_free(statements.data);
 	return result;
 }
 
@@ -227,11 +169,7 @@ db_text(const char *sql, int nparams, const char *const *params)
 	char *text = NULL;
 
 	if (PQntuples(result) > 0 && !PQgetisnull(result, 0, 0))
-	{
-		text = strdup(PQgetvalue(result, 0, 0));
-		if (text == NULL)
-			fatal("out of memory");
-	}
+		text = pg_strdup(PQgetvalue(result, 0, 0));
 	PQclear(result);
 	return text;
 }

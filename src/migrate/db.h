@@ -1,12 +1,9 @@
 /*
  * db.h
- *	  The connection, and messages to the user.  A query that fails ends the
- *	  program.
+ *	  The connection.  A query that fails ends the program.
  */
 #ifndef MUID_MIGRATE_DB_H
 #define MUID_MIGRATE_DB_H
-
-#include <stdbool.h>
 
 #include <libpq-fe.h>
 
@@ -32,15 +29,7 @@ sql_boolean(bool value)
 	return value ? "true" : "false";
 }
 
-#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
-
-extern void say(const char *format, ...) PRINTF_LIKE;
-extern _Noreturn void fatal(const char *format, ...) PRINTF_LIKE;
-extern _Noreturn void exit_with_failure(void);
-extern _Noreturn void exit_with_success(void);
-
 extern void db_connect(const ConnectionOptions *options);
-extern void db_disconnect(void);
 extern void db_load(const char *script);
 extern PGresult *db_query(const char *sql, int nparams,
 						  const char *const *params);

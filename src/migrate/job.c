@@ -2,55 +2,21 @@
  * job.c
  *	  Connects, and tells the SQL files which job the user has asked for.
  */
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include "postgres_fe.h"
+
+#include "common/logging.h"
 
 #include "migrate/migrate.h"
 
 /* The server takes a moment to notice that an earlier run was killed. */
 #define SECONDS_TO_WAIT_FOR_CLAIM 5
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 static char *name;
+static char *tables_as_given;
 
-/* The text of --before or --after, for free(); NULL if it was not given. */
+/* Each --table, as an array of text. */
 static char *
-read_sql_file(const char *path)
-{
-	char *text = NULL;
-	size_t capacity = 0;
-	FILE *file;
-
-	if (path == NULL)
-		return NULL;
-	file = fopen(path, "r");
-	if (file == NULL)
-		fatal("could not open file \"%s\": %s", path, strerror(errno));
-	if (getdelim(&text, &capacity, '\0', file) < 0)
-		fatal("could not read file \"%s\": %s", path,
-			  ferror(file) ? strerror(errno) : "it is empty");
-	if (!feof(file))
-		fatal("file \"%s\" has a zero byte; save it as UTF-8", path);
-	(void) fclose(file);
-	return text;
-}
-
-/* As psql does, we pass over the mark that some editors put first. */
-static const char *
-without_mark(const char *text)
-{
-	size_t length = strlen(BYTE_ORDER_MARK);
-
-	if (text != NULL && strncmp(text, BYTE_ORDER_MARK, length) == 0)
-		return text + length;
-	return text;
-}
-
-/* The tables' OIDs as an array, found by the user's search_path. */
-static char *
-find_tables(const Options *options)
+list_tables(const Options *options)
 {
 	char *tables = NULL;
 
@@ -58,9 +24,9 @@ find_tables(const Options *options)
 	{
 		char *earlier = tables;
 
-		tables = db_text("SELECT pg_catalog.array_append($1::pg_catalog.oid[], "
-						 "$2::pg_catalog.regclass::pg_catalog.oid)",
-						 PARAMS(earlier, options->keys[i].table));
+		tables =
+			db_text("SELECT pg_catalog.array_append($1::pg_catalog.text[], $2)",
+					PARAMS(earlier, options->keys[i].table));
 		free(earlier);
 	}
 	return tables;
@@ -69,19 +35,25 @@ find_tables(const Options *options)
 void
 open_job(const Options *options)
 {
-	char *before = read_sql_file(options->before_file);
-	char *after = read_sql_file(options->after_file);
+	char *before =
+		options->before_file ? read_text_file(options->before_file) : NULL;
+	char *after =
+		options->after_file ? read_text_file(options->after_file) : NULL;
 	char *tables;
 	char *schemas;
 
 	db_connect(&options->connection);
-	tables = find_tables(options);
+	tables_as_given = list_tables(options);
+
+	/* These two need the user's search_path, which our SQL files replace. */
+	tables = db_text("SELECT $1::pg_catalog.regclass[]::pg_catalog.oid[]",
+					 PARAMS(tables_as_given));
 	schemas = db_text("SELECT pg_catalog.current_schemas(false)", NO_PARAMS);
 	db_run("SET standard_conforming_strings = on", NO_PARAMS);
 	db_load(migrate_script);
 	db_run("SELECT pg_temp.open_job($1, $2, $3, $4, $5, $6, $7)",
-		   PARAMS(options->command, tables, schemas, without_mark(before),
-				  without_mark(after), sql_boolean(options->reversible),
+		   PARAMS(options->command, tables, schemas, before, after,
+				  sql_boolean(options->reversible),
 				  sql_boolean(options->rehearse)));
 	if (options->max_lag != NULL)
 		db_run("SELECT pg_temp.need_sight_of_lag()", NO_PARAMS);
@@ -104,8 +76,8 @@ claim_job(void)
 		char *other = db_text("SELECT pg_temp.claimant()", NO_PARAMS);
 
 		if (other != NULL && seconds_now() > deadline)
-			fatal("another muid-migrate is working on %s, as server process %s",
-				  name, other);
+			pg_fatal("another muid-migrate is working on %s, as server process %s",
+					 name, other);
 		free(other);
 		sleep_for(0.1);
 	}
@@ -150,6 +122,13 @@ const char *
 job_name(void)
 {
 	return name;
+}
+
+/* The same as the user wrote them, as an SQL array. */
+const char *
+table_options(void)
+{
+	return tables_as_given;
 }
 
 bool

@@ -8,8 +8,6 @@
 #ifndef MUID_MIGRATE_H
 #define MUID_MIGRATE_H
 
-#include <stdint.h>
-
 #include "migrate/db.h"
 
 /* A --table, or what comes before the first one and so belongs to all. */
@@ -33,14 +31,35 @@ typedef struct LinkOptions
 	bool nulls_orphans;
 } LinkOptions;
 
+/* An --accept or a --not-link. */
+typedef struct Answer
+{
+	const char *name;
+	bool is_not_link;
+} Answer;
+
+/* The options that only some commands take. */
+#define TAKES_SOURCE 0x01
+#define TAKES_ANSWERS 0x02
+#define TAKES_BEFORE 0x04
+#define TAKES_AFTER 0x08
+#define TAKES_REVERSIBLE 0x10
+#define TAKES_REHEARSE 0x20
+#define TAKES_WRITE_JOB 0x40
+
 typedef struct Options
 {
 	const char *command;
 	ConnectionOptions connection;
+	KeyOptions shared;
 	KeyOptions *keys;
 	int key_count;
+	int current_key; /* to which the next option for a key belongs */
 	LinkOptions *links;
 	int link_count;
+	Answer *answers;
+	int answer_count;
+	const char *write_job_file;
 	const char *before_file;
 	const char *after_file;
 	bool reversible;
@@ -48,6 +67,10 @@ typedef struct Options
 	uint64_t batch_size; /* 0 is the default */
 	uint64_t max_rate;	 /* rows a second; 0 is no limit */
 	const char *max_lag; /* seconds */
+
+	/* Which of the kinds above each has, since one file serves every command. */
+	unsigned on_command_line;
+	unsigned in_job_file;
 } Options;
 
 /* The SQL files; the Makefile generates this. */
@@ -56,8 +79,22 @@ extern const char migrate_script[];
 /* options.c */
 extern void parse_options(int argc, char **argv, Options *options);
 extern void check_sources(const Options *options);
-extern bool has_source_options(const Options *options);
-extern _Noreturn void fail_usage(const char *message, const char *value);
+
+/* usage.c */
+extern void print_help(void);
+extern _Noreturn void fail_usage(const char *format, ...)
+	pg_attribute_printf(1, 2);
+extern _Noreturn void suggest_help(void);
+
+/* jobfile.c; the value is null if the line has none. */
+typedef void (*OptionSetter)(const char *name, const char *value,
+							 Options *options);
+extern void read_job_file(const char *path, Options *options,
+						  OptionSetter set_option);
+extern void write_job_file(const Options *options);
+
+/* file.c */
+extern char *read_text_file(const char *path);
 
 /* commands.c */
 extern void run_plan(const Options *options);
@@ -75,6 +112,7 @@ extern void claim_job(void);
 extern void read_state(void);
 extern void give_options(const Options *options);
 extern const char *job_name(void);
+extern const char *table_options(void);
 extern bool stage_is(const char *stage);
 
 /* transaction.c */

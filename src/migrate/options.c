@@ -2,76 +2,15 @@
  * options.c
  *	  The command line of muid-migrate.
  */
+#include "postgres_fe.h"
+
 #include <getopt.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "core/number.h"
 #include "migrate/migrate.h"
 
-#define EXIT_USAGE 2
 #define MAX_ROWS 1000000
 #define MAX_LAG_SECONDS 86400
-
-static const char help[] =
-	"muid-migrate changes a primary key, and all that refers to it, to muid while\n"
-	"the database is in use.\n"
-	"\n"
-	"Usage:\n"
-	"  muid-migrate plan|prepare --table NAME --time COLUMN [--zone ZONE]\n"
-	"  muid-migrate plan|prepare --table NAME --fallback-time TIME\n"
-	"  muid-migrate plan|prepare --table NAME --from KIND [--epoch TIME]\n"
-	"  muid-migrate status|check|switch|revert|finish|abort --table NAME\n"
-	"\n"
-	"Commands:\n"
-	"  plan      show what would be done, and what changes for the application\n"
-	"  prepare   add and fill the new columns; can be stopped and run again\n"
-	"  status    show how far the migration has come\n"
-	"  check     verify every link, so that a later \"switch\" starts at once\n"
-	"  switch    change over in one short transaction\n"
-	"  revert    after \"switch --reversible\", go back to the old keys\n"
-	"  finish    after \"switch --reversible\", remove what old code needed\n"
-	"  abort     before the switch, remove what \"prepare\" added\n"
-	"\n"
-	"Options for a key.  Each belongs to the --table before it, or to all tables if\n"
-	"it comes first:\n"
-	"  --table NAME       the table with the primary key, written as in SQL; repeat\n"
-	"                     it to change several keys in one switch\n"
-	"  --time COLUMN      make new ids with the times in this column\n"
-	"  --zone ZONE        the time zone of a timestamp or date column\n"
-	"  --fallback-time TIME\n"
-	"                     the time for rows whose own is null, or without --time for\n"
-	"                     all rows; in UTC unless it has a zone\n"
-	"  --from KIND        convert the old keys, which are of this kind: muid, uuid7,\n"
-	"                     uuid, ulid, typeid, objectid, ksuid, xid, kid, smolid or\n"
-	"                     snowflake (milliseconds above 22 low bits, as at Twitter\n"
-	"                     and Discord)\n"
-	"  --epoch TIME       the epoch of Snowflake ids; in UTC unless it has a zone\n"
-	"  --link TABLE.COLUMN\n"
-	"                     a column that holds this key without a foreign key\n"
-	"  --where CONDITION  after --link: only these rows hold this key\n"
-	"  --orphans null     after --link: a value that has no parent becomes null, or\n"
-	"                     stays as it is under --where\n"
-	"\n"
-	"Options for the job:\n"
-	"  --reversible       keep the old keys in use too, until \"revert\" or \"finish\"\n"
-	"  --before FILE      run this SQL first in \"switch\", \"revert\" or \"finish\";\n"
-	"                     \"plan\" and \"prepare\" try it, and roll it back\n"
-	"  --after FILE       run this SQL last in the same transaction\n"
-	"  --rehearse         do all of that transaction, and roll it back\n"
-	"  --max-rate ROWS    fill or check at most this many rows a second\n"
-	"  --max-lag SECONDS  pause while a standby is further behind than this\n"
-	"  --batch-size ROWS  rows in a transaction (1000 to fill, 10000 to check)\n"
-	"  --echo             show each statement that is sent or run\n"
-	"  --help             show this help, then exit\n"
-	"  --version          show the version, then exit\n"
-	"\n"
-	"Connection options, beside libpq's environment variables:\n"
-	"  -h, --host HOST    -p, --port PORT    -U, --username NAME\n"
-	"  -d, --dbname NAME  a database or a connection string\n"
-	"  -w, --no-password  never prompt for a password\n"
-	"\n"
-	"The exit status is 1 after a refusal or an error, and 2 after bad options.\n";
 
 /* The options that have no letter. */
 enum
@@ -85,6 +24,10 @@ enum
 	OPTION_LINK,
 	OPTION_WHERE,
 	OPTION_ORPHANS,
+	OPTION_NOT_LINK,
+	OPTION_ACCEPT,
+	OPTION_JOB,
+	OPTION_WRITE_JOB,
 	OPTION_REVERSIBLE,
 	OPTION_BEFORE,
 	OPTION_AFTER,
@@ -112,6 +55,10 @@ static const struct option long_options[] =
 	 {"link", required_argument, NULL, OPTION_LINK},
 	 {"where", required_argument, NULL, OPTION_WHERE},
 	 {"orphans", required_argument, NULL, OPTION_ORPHANS},
+	 {"not-link", required_argument, NULL, OPTION_NOT_LINK},
+	 {"accept", required_argument, NULL, OPTION_ACCEPT},
+	 {"job", required_argument, NULL, OPTION_JOB},
+	 {"write-job", required_argument, NULL, OPTION_WRITE_JOB},
 	 {"reversible", no_argument, NULL, OPTION_REVERSIBLE},
 	 {"before", required_argument, NULL, OPTION_BEFORE},
 	 {"after", required_argument, NULL, OPTION_AFTER},
@@ -122,30 +69,11 @@ static const struct option long_options[] =
 	 {"echo", no_argument, NULL, OPTION_ECHO},
 	 {"help", no_argument, NULL, OPTION_HELP},
 	 {"version", no_argument, NULL, OPTION_VERSION},
-	 /* These abbreviations were unambiguous in release 1.1. */
-	 {"b", required_argument, NULL, OPTION_BATCH_SIZE},
-	 {"e", required_argument, NULL, OPTION_EPOCH},
-	 {"f", required_argument, NULL, OPTION_FROM},
-	 {"m", required_argument, NULL, OPTION_MAX_RATE},
-	 {"ma", required_argument, NULL, OPTION_MAX_RATE},
-	 {"max", required_argument, NULL, OPTION_MAX_RATE},
-	 {"max-", required_argument, NULL, OPTION_MAX_RATE},
 	 {NULL, 0, NULL, 0}};
 
 static const char *const kinds[] = {"muid",	  "uuid7",	  "uuid",	   "ulid",
 									"typeid", "objectid", "ksuid",	   "xid",
 									"kid",	  "smolid",	  "snowflake", NULL};
-
-void
-fail_usage(const char *message, const char *value)
-{
-	if (value)
-		say("muid-migrate: error: %s \"%s\"", message, value);
-	else if (message)
-		say("muid-migrate: error: %s", message);
-	say("Try \"muid-migrate --help\" for more information.");
-	exit(EXIT_USAGE);
-}
 
 static uint64_t
 parse_rows(const char *text)
@@ -153,7 +81,8 @@ parse_rows(const char *text)
 	uint64_t rows;
 
 	if (!muid_parse_number(text, MAX_ROWS, &rows) || rows == 0)
-		fail_usage("a number of rows must be from 1 to 1000000, not", text);
+		fail_usage("a number of rows must be from 1 to 1000000, not \"%s\"",
+				   text);
 	return rows;
 }
 
@@ -163,7 +92,7 @@ checked_lag(const char *text)
 	uint64_t seconds;
 
 	if (!muid_parse_number(text, MAX_LAG_SECONDS, &seconds) || seconds == 0)
-		fail_usage("--max-lag must be a whole number from 1 to 86400, not",
+		fail_usage("--max-lag must be a whole number from 1 to 86400, not \"%s\"",
 				   text);
 	return text;
 }
@@ -174,137 +103,208 @@ last_link(Options *options)
 {
 	int last = options->link_count - 1;
 
-	if (last < 0 || options->links[last].key != options->key_count - 1)
-		fail_usage("--where and --orphans must follow a --link", NULL);
+	if (last < 0 || options->links[last].key != options->current_key)
+		fail_usage("--where and --orphans must follow a --link");
 	return &options->links[last];
 }
 
 /* To keep just the last of two would silently leave out the user's SQL. */
 static void
-set_once(const char **setting, const char *option)
+set_once(const char **setting, const char *option, const char *value)
 {
 	if (*setting != NULL)
-		fail_usage("this option was given twice:", option);
-	*setting = optarg;
+		fail_usage("this option was given twice: \"%s\"", option);
+	*setting = value;
 }
 
-/* Each key begins as a copy of the options that came before the first. */
+/*
+ * Each key begins as a copy of the options that came before the first.  To
+ * name a table again goes back to it, as the answer to a question may need to.
+ */
 static void
-parse_key_option(int option, KeyOptions *shared, Options *options)
+choose_key(const char *table, Options *options)
 {
-	int last_key = options->key_count - 1;
-	KeyOptions *key = last_key == ALL_KEYS ? shared : &options->keys[last_key];
+	int place = 0;
+
+	while (place < options->key_count &&
+		   strcmp(options->keys[place].table, table) != 0)
+		place++;
+	options->current_key = place;
+	if (place < options->key_count)
+		return;
+	options->key_count++;
+	options->keys =
+		pg_realloc(options->keys, options->key_count * sizeof(KeyOptions));
+	options->keys[place] = options->shared;
+	options->keys[place].table = table;
+}
+
+static void
+add_link(const char *column, Options *options)
+{
+	options->links = pg_realloc(options->links, (options->link_count + 1) *
+													sizeof(LinkOptions));
+	options->links[options->link_count++] =
+		(LinkOptions){.key = options->current_key, .column = column};
+}
+
+static void
+add_answer(const char *name, bool is_not_link, Options *options)
+{
+	options->answers = pg_realloc(options->answers,
+								  (options->answer_count + 1) * sizeof(Answer));
+	options->answers[options->answer_count++] = (Answer){name, is_not_link};
+}
+
+static void
+set_source_option(int option, const char *value, Options *options)
+{
+	KeyOptions *key = options->current_key == ALL_KEYS
+						  ? &options->shared
+						  : &options->keys[options->current_key];
 
 	switch (option)
 	{
-		case OPTION_TABLE:
-			key = &options->keys[options->key_count++];
-			*key = *shared;
-			key->table = optarg;
-			break;
 		case OPTION_TIME:
-			key->time = optarg;
+			key->time = value;
 			break;
 		case OPTION_ZONE:
-			key->zone = optarg;
+			key->zone = value;
 			break;
 		case OPTION_FALLBACK_TIME:
-			key->fallback_time = optarg;
+			key->fallback_time = value;
 			break;
 		case OPTION_FROM:
-			key->from = optarg;
+			key->from = value;
 			break;
 		case OPTION_EPOCH:
-			key->epoch = optarg;
+			key->epoch = value;
 			break;
 		case OPTION_LINK:
-			options->links[options->link_count++] =
-				(LinkOptions){.key = last_key, .column = optarg};
+			add_link(value, options);
 			break;
 		case OPTION_WHERE:
-			set_once(&last_link(options)->condition, "--where");
+			set_once(&last_link(options)->condition, "--where", value);
 			break;
 		case OPTION_ORPHANS:
-			if (strcmp(optarg, "null") != 0)
-				fail_usage("--orphans takes only \"null\", not", optarg);
+			if (strcmp(value, "null") != 0)
+				fail_usage("--orphans takes only \"null\", not \"%s\"", value);
 			last_link(options)->nulls_orphans = true;
 			break;
 		default:
-			fail_usage(NULL, NULL);
+			/* getopt_long() has said what is wrong. */
+			suggest_help();
 	}
+}
+
+/* Returns what a command must take to be given this option. */
+static unsigned
+set_option(int option, const char *value, Options *options)
+{
+	switch (option)
+	{
+		case 'h':
+			options->connection.host = value;
+			return 0;
+		case 'p':
+			options->connection.port = value;
+			return 0;
+		case 'U':
+			options->connection.user = value;
+			return 0;
+		case 'd':
+			options->connection.dbname = value;
+			return 0;
+		case 'w':
+			options->connection.may_prompt = false;
+			return 0;
+		case OPTION_TABLE:
+			choose_key(value, options);
+			return 0;
+		case OPTION_NOT_LINK:
+		case OPTION_ACCEPT:
+			add_answer(value, option == OPTION_NOT_LINK, options);
+			return TAKES_ANSWERS;
+		case OPTION_WRITE_JOB:
+			options->write_job_file = value;
+			return TAKES_WRITE_JOB;
+		case OPTION_REVERSIBLE:
+			options->reversible = true;
+			return TAKES_REVERSIBLE;
+		case OPTION_BEFORE:
+			set_once(&options->before_file, "--before", value);
+			return TAKES_BEFORE;
+		case OPTION_AFTER:
+			set_once(&options->after_file, "--after", value);
+			return TAKES_AFTER;
+		case OPTION_REHEARSE:
+			options->rehearse = true;
+			return TAKES_REHEARSE;
+		case OPTION_MAX_RATE:
+			options->max_rate = parse_rows(value);
+			return 0;
+		case OPTION_MAX_LAG:
+			options->max_lag = checked_lag(value);
+			return 0;
+		case OPTION_BATCH_SIZE:
+			options->batch_size = parse_rows(value);
+			return 0;
+		case OPTION_ECHO:
+			options->connection.echo = true;
+			return 0;
+		case OPTION_HELP:
+			print_help();
+			exit(EXIT_SUCCESS);
+		case OPTION_VERSION:
+			(void) puts("muid-migrate " MUID_VERSION);
+			exit(EXIT_SUCCESS);
+		default:
+			set_source_option(option, value, options);
+			return TAKES_SOURCE;
+	}
+}
+
+static void
+set_option_from_file(const char *name, const char *value, Options *options)
+{
+	const struct option *known = long_options;
+
+	while (known->name != NULL &&
+		   !(strncmp(name, "--", strlen("--")) == 0 &&
+			 strcmp(name + strlen("--"), known->name) == 0))
+		known++;
+	if (known->name == NULL)
+		fail_usage("the job file has the unknown option \"%s\"", name);
+	if (known->val == OPTION_JOB || known->val == OPTION_REHEARSE)
+		fail_usage("give %s on the command line, not in a job file", name);
+	if (known->has_arg == required_argument && value == NULL)
+		fail_usage("in the job file, %s has no value", name);
+	if (known->has_arg == no_argument && value != NULL)
+		fail_usage("in the job file, %s takes no value", name);
+	options->in_job_file |=
+		set_option(known->val, value != NULL ? value : "", options);
 }
 
 void
 parse_options(int argc, char **argv, Options *options)
 {
-	KeyOptions shared = {0};
 	int option;
 
 	options->connection.may_prompt = true;
-	options->keys = calloc(argc, sizeof(KeyOptions));
-	options->links = calloc(argc, sizeof(LinkOptions));
-	if (options->keys == NULL || options->links == NULL)
-		fatal("out of memory");
-
+	options->current_key = ALL_KEYS;
 	while ((option = getopt_long(argc, argv, "h:p:U:d:w", long_options, NULL)) !=
 		   -1)
 	{
-		switch (option)
-		{
-			case 'h':
-				options->connection.host = optarg;
-				break;
-			case 'p':
-				options->connection.port = optarg;
-				break;
-			case 'U':
-				options->connection.user = optarg;
-				break;
-			case 'd':
-				options->connection.dbname = optarg;
-				break;
-			case 'w':
-				options->connection.may_prompt = false;
-				break;
-			case OPTION_REVERSIBLE:
-				options->reversible = true;
-				break;
-			case OPTION_BEFORE:
-				set_once(&options->before_file, "--before");
-				break;
-			case OPTION_AFTER:
-				set_once(&options->after_file, "--after");
-				break;
-			case OPTION_REHEARSE:
-				options->rehearse = true;
-				break;
-			case OPTION_MAX_RATE:
-				options->max_rate = parse_rows(optarg);
-				break;
-			case OPTION_MAX_LAG:
-				options->max_lag = checked_lag(optarg);
-				break;
-			case OPTION_BATCH_SIZE:
-				options->batch_size = parse_rows(optarg);
-				break;
-			case OPTION_ECHO:
-				options->connection.echo = true;
-				break;
-			case OPTION_HELP:
-				(void) fputs(help, stdout);
-				exit_with_success();
-			case OPTION_VERSION:
-				(void) puts("muid-migrate " MUID_VERSION);
-				exit_with_success();
-			default:
-				parse_key_option(option, &shared, options);
-		}
+		if (option == OPTION_JOB)
+			read_job_file(optarg, options, set_option_from_file);
+		else
+			options->on_command_line |= set_option(option, optarg, options);
 	}
 
 	if (optind == argc)
-		fail_usage("no command was given", NULL);
+		fail_usage("no command was given");
 	if (optind + 1 < argc)
-		fail_usage("unexpected argument", argv[optind + 1]);
+		fail_usage("unexpected argument \"%s\"", argv[optind + 1]);
 	options->command = argv[optind];
 }
 
@@ -318,31 +318,17 @@ check_sources(const Options *options)
 		const char *const *kind = kinds;
 
 		if (key->fallback_time && key->from)
-			fail_usage("--fallback-time does not go with --from", NULL);
+			fail_usage("--fallback-time does not go with --from");
 		if (!key->fallback_time && !key->time == !key->from)
-			fail_usage("give either --time or --from, or --fallback-time if it has no times, for the table",
+			fail_usage("give either --time or --from, or --fallback-time if it has no times, for the table \"%s\"",
 					   key->table);
 		if (key->zone && !key->time)
-			fail_usage("--zone goes with --time", NULL);
+			fail_usage("--zone goes with --time");
 		while (key->from && *kind && strcmp(*kind, key->from) != 0)
 			kind++;
 		if (*kind == NULL)
-			fail_usage("--from does not know the kind", key->from);
+			fail_usage("--from does not know the kind \"%s\"", key->from);
 		if (!key->epoch == (strcmp(*kind, "snowflake") == 0))
-			fail_usage("--from snowflake and --epoch go together", NULL);
+			fail_usage("--from snowflake and --epoch go together");
 	}
-}
-
-bool
-has_source_options(const Options *options)
-{
-	for (int i = 0; i < options->key_count; i++)
-	{
-		const KeyOptions *key = &options->keys[i];
-
-		if (key->time || key->zone || key->fallback_time || key->from ||
-			key->epoch)
-			return true;
-	}
-	return options->link_count > 0;
 }

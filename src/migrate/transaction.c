@@ -2,8 +2,9 @@
  * transaction.c
  *	  Runs the statements that change the schema, with or without table locks.
  */
-#include <stdlib.h>
-#include <string.h>
+#include "postgres_fe.h"
+
+#include "common/logging.h"
 
 #include "migrate/migrate.h"
 
@@ -22,8 +23,8 @@ run_steps(const char *sql)
 	db_run("SELECT pg_temp.use_user_settings()", NO_PARAMS);
 	for (int i = 0; i < PQntuples(steps); i++)
 	{
-		say("step %d of %d: %s", i + 1, PQntuples(steps),
-			PQgetvalue(steps, i, 0));
+		pg_log_info("step %d of %d: %s", i + 1, PQntuples(steps),
+					PQgetvalue(steps, i, 0));
 		db_run(PQgetvalue(steps, i, 0), NO_PARAMS);
 	}
 	db_run("SELECT pg_temp.use_own_settings()", NO_PARAMS);
@@ -69,12 +70,17 @@ run_locked(const Options *options, const char *transaction, const char *outcome)
 			break;
 		if (start > next_message)
 		{
-			say("the tables are busy; letting their users through, and trying again");
+			pg_log_info(
+				"the tables are busy; letting their users through, and trying again");
 			next_message = start + SECONDS_BETWEEN_MESSAGES;
 		}
 		sleep_for(seconds_now() - start);
 	}
 	if (locks)
-		say("%s, with the tables locked for %s ms", outcome, milliseconds);
+	{
+		/* Scripts may rely on this line, so it has no prefix. */
+		(void) fprintf(stderr, "%s, with the tables locked for %s ms\n",
+					   outcome, milliseconds);
+	}
 	free(milliseconds);
 }

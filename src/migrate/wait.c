@@ -2,8 +2,11 @@
  * wait.c
  *	  Waiting, without holding anyone up.
  */
-#include <stdlib.h>
+#include "postgres_fe.h"
+
 #include <time.h>
+
+#include "common/logging.h"
 
 #include "migrate/migrate.h"
 
@@ -46,7 +49,7 @@ wait_for_holders(bool readers_too)
 
 		if (waited >= next_message)
 		{
-			say("waiting for a long transaction to end: %s", running);
+			pg_log_info("waiting for a long transaction to end: %s", running);
 			next_message += 60;
 		}
 		free(running);
@@ -67,7 +70,7 @@ wait_for_standbys(const char *max_lag)
 	{
 		if (seconds_now() >= next_message)
 		{
-			say("waiting for a standby to catch up: %s", behind);
+			pg_log_info("waiting for a standby to catch up: %s", behind);
 			next_message = seconds_now() + 60;
 		}
 		free(behind);

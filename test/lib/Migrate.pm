@@ -10,17 +10,21 @@ use IPC::Run;
 use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
+use Text::ParseWords qw(shellwords);
 
 ## no critic (ProhibitAutomaticExportation, ProhibitPackageVars)
 our @EXPORT = qw(
   shop_node new_shop shop old_code shop_error shop_schema sql_file start_migrate migrate migrate_ok migrate_fails set_trap kill_at
-  dump_shop same_schema
+  dump_shop same_schema questions_of
 );
 our $program = 'muid-migrate';
 ## use critic
 
 my $REFUSED = 1 << 8;
 my $node;
+
+# What this shop's questions have been answered with.
+my @answers;
 
 sub shop_node
 {
@@ -64,6 +68,7 @@ sub sql_file
 sub new_shop
 {
 	my ($schema) = @_;
+	@answers = ();
 	sql($node, <<~'SQL');
 		SET client_min_messages = error;
 		DROP DATABASE IF EXISTS shop (FORCE);
@@ -85,11 +90,13 @@ sub start_migrate
 {
 	my ($output, @arguments) = @_;
 	my @table = (grep { $_ eq '--table' } @arguments) ? () : qw(--table customers);
-	return IPC::Run::start([ $program, '-h', $node->host, '-p', $node->port, '-U', $ENV{PGUSER} // 'owner', qw(-d shop), @table, @arguments ],
+	my @answered = $program eq 'muid-migrate' && $arguments[0] =~ /\A(?:plan|prepare|switch)\z/ ? @answers : ();
+	my @connection = ('-h', $node->host, '-p', $node->port, '-U', $ENV{PGUSER} // 'owner', qw(-d shop));
+	return IPC::Run::start([ $program, @connection, @table, @arguments, @answered ],
 		'>', $output, '2>&1', IPC::Run::timeout($PostgreSQL::Test::Utils::timeout_default));
 }
 
-sub migrate
+sub _run_once
 {
 	my @arguments = @_;
 	my $run = start_migrate(\my $output, @arguments);
@@ -97,6 +104,29 @@ sub migrate
 
 	# As $? has it, so that a death by a signal is not taken for success.
 	return ($run->full_result(0), $output);
+}
+
+# Answers any question with --accept or --not-link, and so do later runs on this shop.
+sub migrate
+{
+	my @arguments = @_;
+	my ($status, $output) = _run_once(@arguments);
+	my @new = map { shellwords($_) } $output =~ /^    (--(?:accept|not-link) .*?)  [#] /gm;
+	return ($status, $output) if !@new;
+	push @answers, @new;
+	return _run_once(@arguments);
+}
+
+# The open questions of a command that is given no answers but those among its arguments.
+sub questions_of
+{
+	my @arguments = @_;
+	my @kept = splice @answers;
+	my ($status, $output) = _run_once(@arguments);
+	@answers = @kept;
+	my @questions = $output =~ /^\d+[.] (.*\n(?:  .*\n)*)/gm;
+	croak "wait status $status with @{[ scalar @questions ]} questions:\n$output" if $status != (@questions ? $REFUSED : 0);
+	return @questions;
 }
 
 sub migrate_ok

@@ -54,7 +54,19 @@ new_shop(<<~'SQL');
 	SQL
 push @prepare, '--fallback-time', '2010-05-06 07:08+02';
 
-migrate_fails("$_ finds the row that the backfill could not update", qr/[(]0,1[)][)]: breaks positive\n.*has 1 row.*NOT VALID constraint positive/,
+my $asked = join q(), questions_of(@prepare);
+like($asked, qr/$_/, "prepare asks: $_")
+  for 'materialized views are refreshed after the switch.*\n  public.days',
+  'view public.newest depends on the order',
+  'view public.highest depends on the order',
+  'view public.documents puts the key into JSON or XML',
+  'view public.whole reads whole rows',
+  'policy whole on table public.orders reads whole rows',
+  'fires the trigger total_changed',
+  'Function public.safe[(][)] has the old type';
+unlike($asked, qr/by_on|by_using|note/, 'and about nothing that is safe');
+
+migrate_fails("$_ finds the row that the backfill could not update", qr/has 1 row.*NOT VALID constraint positive.*\n.*[(]0,1[)][)]: breaks positive\n/,
 	$_, @prepare[ 1 .. $#prepare ])
   for qw(plan prepare);
 shop('UPDATE orders SET quantity = 1');
@@ -64,20 +76,13 @@ is(shop(q{SELECT bool_or(has_sequence_privilege('app', seqrelid, 'SELECT, USAGE'
 	'f', 'default privileges do not give the secret away');
 my $switched = migrate_ok('one schema', qw(switch --echo));
 
-for my $warning (
-	'Materialized view public.days is refreshed after the switch',
-	'view public.newest compares keys by their order',
-	'view public.highest compares keys by their order',
-	'view public.documents puts the key into JSON or XML',
-	'view public.whole reads whole rows of public.orders',
-	'policy whole on table public.orders reads whole rows of public.orders',
-	'fires the trigger total_changed',
+for my $note (
 	q{column number of table public.orders goes on using the key's sequence public.shared},
 	'Rows with a null time get the time 2010-05-06 05:08:00[+]00')
 {
-	is(scalar(grep { /^muid-migrate: warning: .*$warning/m } $prepared, $switched), 2, "prepare and switch warn: $warning");
+	ok($prepared =~ /$note/ && $switched !~ /^muid-migrate: .*$note/m, "prepare alone says: $note");
 }
-unlike($prepared, qr/by_on|by_using|search_path|do not keep the order|exchange places/, 'and of nothing that is not so');
+unlike($prepared, qr/do not keep the order|exchange places/, 'and of nothing that is not so');
 like($switched, qr/^SELECT pg_temp.attempt.*^DROP VIEW public.by_on;$/ms, '--echo shows what is sent, and what that runs');
 
 is(shop(q{SELECT string_agg(attname, ' ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 'follows'::regclass AND atttypid = 'muid'::regtype}),
@@ -116,7 +121,7 @@ is(shop(<<~'SQL'), "1\n3050", 'lastval() is that of the writer, for a stand-in a
 	COMMIT
 	SQL
 shop('ALTER TABLE orders ADD CHECK (fussy(number - 1)) NOT VALID');
-migrate_fails('an error shows its context', qr/division by zero\nmuid-migrate: context: .*fussy[(]integer[)] line 1/s, 'switch');
+migrate_fails('an error shows its context', qr/division by zero\nmuid-migrate: detail: .*fussy[(]integer[)] line 1/s, 'switch');
 shop('DROP FUNCTION fussy CASCADE');
 migrate_ok('no times', 'switch');
 is(shop(q{SELECT count(*), (SELECT id_old FROM customers JOIN orders ON id = customer_id) FROM customers WHERE muid_time(id) = '2020-01-01'}),
@@ -126,7 +131,7 @@ new_shop(<<~'SQL');
 	CREATE TABLE customers (customer_code text PRIMARY KEY);
 	CREATE TABLE hits (customer_code text, customer_id text, customer_ids text[], customer_name text);
 	SQL
-is(join(q( ), migrate_ok('links without foreign keys', qw(plan --fallback-time 2020-01-01)) =~ /public[.](\S+) has no foreign key/g),
+is(join(q( ), map { /^public[.](\S+) has no foreign key/ } questions_of(qw(plan --fallback-time 2020-01-01))),
 	'hits.customer_code hits.customer_id hits.customer_ids', 'columns that are named like the key or its table are listed');
 
 done_testing();

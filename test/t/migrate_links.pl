@@ -51,27 +51,27 @@ my $wrong_links = <<~'SQL';
 my @customers = qw(--table customers);
 my @categories = qw(--table categories --zone UTC);
 
-# The options that the plan suggests for a table.
+# The options that some questions suggest for a table.
 sub suggested
 {
-	my ($plan, $table) = @_;
-	return map { shellwords($_) } $plan =~ /keys of public[.]$table, add after its --table: (.*)/g;
+	my ($table, @questions) = @_;
+	return map { shellwords($_) } join(q(), @questions) =~ /^    --table $table (.*?)  [#]/gm;
 }
 
 new_shop($schema);
-my $plan = migrate_ok('two keys', qw(plan --time at), @customers, @categories);
-my @of_customers = suggested($plan, 'customers');
-my @of_categories = suggested($plan, 'categories');
+my @questions = questions_of(qw(plan --time at), @customers, @categories);
+my @of_customers = suggested('customers', @questions);
+my @of_categories = suggested('categories', @questions);
 is_deeply(
 	[ sort grep { /^public/ } @of_customers ],
 	[ map { "public.$_" } qw(categories.last_customer_id comments.owner_id lists.customer_ids logs."Customer_ID" orders.customer_id) ],
 	'the plan lists the likely links, by name and type');
 is_deeply([ grep { /^public/ } @of_categories ], ['public.comments.owner_id'], 'but none that has a foreign key');
-is($plan =~ /gets no error, and matches no row/ ? 'sql' : 'extension', $edition, 'it says if an old key will silently match nothing');
 
 my @job = (qw(--time at), @customers, @of_customers, @categories, @of_categories);
-$plan = migrate_ok('with the suggestions', 'plan', @job);
-unlike($plan, qr/has no foreign key/, 'none is left');
+is_deeply([ questions_of('plan', @job) ], [], 'with the suggestions, none is left');
+my $plan = migrate_ok('with the suggestions', 'plan', @job);
+is($plan =~ /gets no error, and matches no row/ ? 'sql' : 'extension', $edition, 'it says if an old key will silently match nothing');
 like($plan, qr/comments.owner_id holds keys of public.categories in the 1 rows where/, 'the plan counts the rows of a condition');
 
 like(migrate_ok('two keys', 'prepare', @job), qr/customers and public.categories are ready/, 'both are prepared');

@@ -145,6 +145,9 @@ CREATE TEMP TABLE definition (
     -- A partition has it from its parent, for which alone it is reported.
     is_inherited boolean DEFAULT false);
 
+-- What a definition can do with a key that may change its meaning, the worst first; see uses.sql.
+CREATE TYPE pg_temp.key_use AS ENUM ('text', 'document', 'unknown', 'order', 'text link', 'whole rows', 'two keys');
+
 -- What became of each definition when it was tried with keys of another type.
 CREATE TEMP TABLE trial_outcome (
     catalog regclass,
@@ -154,18 +157,36 @@ CREATE TEMP TABLE trial_outcome (
     rewritten text,
     rewritten_trial text,
     refusal text,
-    compares_order boolean,
-    -- It puts a key into JSON or XML.
-    embeds_key boolean,
+    -- What it does with keys, beside what is known to be safe.
+    uses pg_temp.key_use[],
     -- The columns of a view that become muids.
     key_attnums int[]);
 
 CREATE TEMP TABLE refusal (message text);
 
-CREATE TYPE pg_temp.topic AS ENUM ('types', 'ids', 'column order', 'defaults', 'functions', 'domains',
-    'links', 'objects', 'replication', 'old code');
+CREATE TYPE pg_temp.topic AS ENUM (
+    'types', 'ids', 'defaults', 'links', 'nulls', 'functions', 'objects', 'availability', 'replication', 'old code');
 
-CREATE TEMP TABLE warning (topic pg_temp.topic, message text);
+-- What changes for the application, and does no harm that we know of.
+CREATE TEMP TABLE note (topic pg_temp.topic, message text);
+
+-- One row for each subject of a question and each line of evidence; see questions.sql.
+CREATE TEMP TABLE question (
+    topic pg_temp.topic,
+    -- What --accept calls the whole question.
+    name text,
+    heading text,
+    subject text,
+    evidence text,
+    answers text[],
+    -- The key for which a --link would be.
+    key_number int);
+
+-- Each --accept of this command.
+CREATE TEMP TABLE acceptance (name text);
+
+-- The subjects that this command or an earlier one has an answer for.
+CREATE TEMP TABLE answered (topic pg_temp.topic, subject text);
 
 -- The parts of the transactions that run with the tables locked, in their order.
 CREATE TYPE pg_temp.phase AS ENUM (
@@ -227,9 +248,15 @@ BEGIN
 END;
 $$;
 
-CREATE FUNCTION pg_temp.warn(topic pg_temp.topic, message text) RETURNS void
+CREATE FUNCTION pg_temp.note(topic pg_temp.topic, message text) RETURNS void
 LANGUAGE sql AS $$
-    INSERT INTO warning VALUES (topic, message);
+    INSERT INTO note VALUES (topic, message);
+$$;
+
+-- PostgreSQL's own objects have lower numbers.
+CREATE FUNCTION pg_temp.first_user_oid() RETURNS oid
+IMMUTABLE LANGUAGE sql AS $$
+    SELECT 16384::oid;
 $$;
 
 -- Every name that we add to the database has this beginning, but those of the

@@ -55,7 +55,7 @@ IMMUTABLE STRICT LANGUAGE sql AS $$
 $$;
 
 -- Splits a definition as PostgreSQL prints it.  A string is one token, and so
--- is a dotted name.
+-- are a dotted name and a comparison's operator.
 CREATE FUNCTION pg_temp.tokens(definition text)
 RETURNS TABLE (ordinal bigint, token text, previous text, before_previous text,
     following text, after_following text)
@@ -63,14 +63,14 @@ IMMUTABLE LANGUAGE sql AS $$
     SELECT piece.ordinal, piece.parts[1], lag(piece.parts[1], 1, '') OVER in_order,
            lag(piece.parts[1], 2, '') OVER in_order, lead(piece.parts[1], 1, '') OVER in_order,
            lead(piece.parts[1], 2, '') OVER in_order
-    FROM regexp_matches(definition, '''(?:[^'']|'''')*''|(?:"[^"]*"|[\w$.])+|::|\s+|.', 'g') WITH ORDINALITY
+    FROM regexp_matches(definition, '''(?:[^'']|'''')*''|(?:"[^"]*"|[\w$.])+|::|[<=>]+|\s+|.', 'g') WITH ORDINALITY
         AS piece (parts, ordinal)
     WINDOW in_order AS (ORDER BY piece.ordinal);
 $$;
 
 -- Splits a parsed query, as PostgreSQL stores it: {KIND :field value :field {KIND ...}}.
 -- "fields" is a node's own text, without its children.  "label" is the parent's
--- field that holds it, unless that is a list.
+-- field that holds it, or the list that it is in.
 CREATE FUNCTION pg_temp.nodes(tree text)
 RETURNS TABLE (id bigint, parent bigint, kind text, label text, fields text)
 IMMUTABLE LANGUAGE sql AS $$
@@ -86,14 +86,20 @@ IMMUTABLE LANGUAGE sql AS $$
         placed AS (SELECT o.*, lag(o.node) OVER in_order AS previous_node,
                           lag(o.content) OVER in_order AS previous_content
                    FROM owned AS o
-                   WINDOW in_order AS (ORDER BY o.ordinal))
-    SELECT p.node, min(p.previous_node) FILTER (WHERE p.opens),
-           min(split_part(p.content, ' ', 1)) FILTER (WHERE p.opens),
-           min(substring(p.previous_content, ':(\w+) $')) FILTER (WHERE p.opens),
-           string_agg(p.content, '' ORDER BY p.ordinal) || ' '
-    FROM placed AS p
-    WHERE p.node IS NOT NULL
-    GROUP BY p.node;
+                   WINDOW in_order AS (ORDER BY o.ordinal)),
+    node AS (
+        SELECT p.node AS id,
+               min(p.previous_node) FILTER (WHERE p.opens) AS parent,
+               min(split_part(p.content, ' ', 1)) FILTER (WHERE p.opens) AS kind,
+               min(substring(p.previous_content, ':(\w+) [ (<>]*$')) FILTER (WHERE p.opens) AS label,
+               string_agg(p.content, '' ORDER BY p.ordinal) || ' ' AS fields
+        FROM placed AS p
+        WHERE p.node IS NOT NULL
+        GROUP BY p.node),
+    -- Only the first node of a list has the label before it.
+    listed AS (SELECT n.*, count(n.label) OVER (PARTITION BY n.parent ORDER BY n.id) AS list FROM node AS n)
+    SELECT l.id, l.parent, l.kind, min(l.label) OVER (PARTITION BY l.parent, l.list), l.fields
+    FROM listed AS l;
 $$;
 
 -- The type of an expression's node.  Each kind has its own name for that field.

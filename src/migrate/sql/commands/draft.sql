@@ -130,6 +130,7 @@ BEGIN
     PERFORM pg_temp.discover();
     PERFORM pg_temp.review();
     PERFORM pg_temp.need_prepared();
+    PERFORM pg_temp.stop_at_new_definitions() WHERE transaction_name = 'switch';
     UPDATE job
     SET drafted = pg_temp.statements_of(transaction_name), drafted_for = digest
     WHERE NOT EXISTS (SELECT FROM link_default);

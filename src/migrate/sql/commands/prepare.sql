@@ -125,7 +125,8 @@ BEGIN
     ELSE
         PERFORM pg_temp.add_muid_columns();
         PERFORM pg_temp.add_sync_steps();
-        facts := facts || jsonb_build_object('stage', 'preparing', 'excused', pg_temp.excuse_facts());
+        facts := facts || jsonb_build_object('stage', 'preparing', 'excused', pg_temp.excuse_facts(),
+            'answered', pg_temp.answer_facts());
     END IF;
     PERFORM pg_temp.add_steps('save_state', 0, 'state', pg_temp.state_statements(facts));
 END;

@@ -64,30 +64,33 @@ LANGUAGE sql AS $$
 $$;
 
 -- What is at risk while both keys are in use.  It needs a review first.
-CREATE FUNCTION pg_temp.reversible_warnings() RETURNS SETOF text
+CREATE FUNCTION pg_temp.reversible_notes() RETURNS SETOF text
 LANGUAGE sql AS $$
-    DELETE FROM warning;
-    SELECT pg_temp.warn('types', format('It would be refused: %s.', obstacle.reason))
+    DELETE FROM note;
+    SELECT pg_temp.note('types', format('It would be refused: %s.', obstacle.reason))
     FROM pg_temp.obstacles_to_both_keys() AS obstacle (reason);
-    SELECT pg_temp.warn_of_old_views();
+    SELECT pg_temp.note_old_views();
+    SELECT pg_temp.listed_notes();
+$$;
 
-    SELECT pg_temp.warn('old code', format('View %s shows the new keys to old code too.', v.relation))
-    FROM dependent_view AS v
-    WHERE NOT v.is_materialized AND v.relation IN (SELECT r.relation FROM retyped_column AS r);
-
-    SELECT pg_temp.warn('old code',
-        format('The %s must serve both old and new code.', pg_temp.describe('pg_policy', p.oid)))
-    FROM dependent_policy AS p;
-
-    SELECT pg_temp.warn('old code',
-        format('Function %s must serve both old and new code%s.', f.function_id,
-            CASE
-                WHEN pg_temp.path_lacks(f.proconfig, 'muid_before') IS NULL
-                    THEN '; when old code calls it, a table without a schema is the view in muid_before'
-            END))
-    FROM suspect_function AS f;
-
-    SELECT pg_temp.listed_warnings();
+CREATE FUNCTION pg_temp.ask_of_old_code() RETURNS void
+LANGUAGE sql AS $$
+    SELECT pg_temp.ask_together('old code', 'old-code',
+        'While both keys are in use, these see muids even when old code uses them.', shared.name, shared.evidence)
+    FROM (SELECT v.relation::text, format('view %s shows the new keys', v.relation)
+          FROM dependent_view AS v
+          WHERE NOT v.is_materialized AND v.relation IN (SELECT r.relation FROM retyped_column AS r)
+          UNION ALL
+          SELECT pg_temp.name_of('pg_policy', p.oid), pg_temp.describe('pg_policy', p.oid)
+          FROM dependent_policy AS p
+          UNION ALL
+          SELECT f.function_id::text,
+                 concat('function ', f.function_id,
+                     CASE
+                         WHEN pg_temp.path_lacks(f.proconfig, 'muid_before') IS NULL
+                             THEN ', though a table without a schema is then the view in muid_before'
+                     END)
+          FROM suspect_function AS f) AS shared (name, evidence);
 $$;
 
 -- What the user has made of the old columns, which "finish" drops and "revert" renames.

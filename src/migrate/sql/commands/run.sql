@@ -76,6 +76,7 @@ BEGIN
     ELSEIF NOT is_drafted THEN
         PERFORM pg_temp.review();
         PERFORM pg_temp.need_prepared();
+        PERFORM pg_temp.stop_at_new_definitions() WHERE transaction_name = 'switch';
     END IF;
     PERFORM pg_temp.fill_last_rows() WHERE transaction_name = 'switch';
 

@@ -1,4 +1,4 @@
--- review.sql: asks each kind of object what it refuses, and what it warns of.
+-- review.sql: asks each kind of object what it refuses, what it asks, and what it notes.
 
 CREATE FUNCTION pg_temp.review_definitions() RETURNS void
 LANGUAGE sql AS $$
@@ -90,52 +90,42 @@ BEGIN
 END;
 $$;
 
-CREATE FUNCTION pg_temp.warn_of_definitions() RETURNS void
+CREATE FUNCTION pg_temp.listed_notes() RETURNS SETOF text
 LANGUAGE sql AS $$
-    SELECT pg_temp.warn('objects',
-        format('The %s compares keys by their order, which can differ for the new ids.',
-               pg_temp.describe(r.catalog, r.id)))
-    FROM trial_outcome AS r
-    WHERE r.compares_order AND NOT r.is_inherited;
-
-    SELECT pg_temp.warn('objects',
-        format('The %s puts the key into JSON or XML, where it will no longer match a stored old key.',
-               pg_temp.describe(r.catalog, r.id)))
-    FROM trial_outcome AS r
-    WHERE r.embeds_key;
-$$;
-
--- A use of a whole row, as in to_jsonb(orders), depends on no column, so it is not tried.
-CREATE FUNCTION pg_temp.warn_of_whole_rows() RETURNS void
-LANGUAGE sql AS $$
-    SELECT pg_temp.warn('objects',
-        format('The %s reads whole rows of %s, so it sees the shadows, and then the new columns and ids.',
-               pg_temp.describe(d.classid, d.objid), t.oid::regclass))
-    FROM changed_table AS t
-    JOIN pg_depend AS d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = t.oid
-    LEFT JOIN pg_rewrite AS r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
-    LEFT JOIN pg_policy AS p ON d.classid = 'pg_policy'::regclass AND p.oid = d.objid
-    WHERE strpos(concat(r.ev_action, p.polqual, p.polwithcheck), format(':varattno 0 :vartype %s ', t.reltype)) > 0;
-$$;
-
-CREATE FUNCTION pg_temp.listed_warnings() RETURNS SETOF text
-LANGUAGE sql AS $$
-    SELECT w.message FROM warning AS w GROUP BY w.topic, w.message ORDER BY w.topic, w.message;
+    SELECT n.message FROM note AS n GROUP BY n.topic, n.message ORDER BY n.topic, n.message;
 $$;
 
 -- What changes for the application.  It needs a review first.
-CREATE FUNCTION pg_temp.warnings() RETURNS SETOF text
+CREATE FUNCTION pg_temp.notes() RETURNS SETOF text
 LANGUAGE sql AS $$
-    DELETE FROM warning;
-    SELECT pg_temp.warn_of_ids(k) FROM job_key AS k;
-    SELECT pg_temp.warn_of_links();
-    SELECT pg_temp.warn_of_definitions();
-    SELECT pg_temp.warn_of_whole_rows();
-    SELECT pg_temp.warn_of_columns();
-    SELECT pg_temp.warn_of_indexes();
-    SELECT pg_temp.warn_of_views();
-    SELECT pg_temp.warn_of_triggers();
-    SELECT pg_temp.warn_of_publications();
-    SELECT pg_temp.warn_of_functions();
-    SELECT pg_temp.listed_warnings();
+    DELETE FROM note;
+    SELECT pg_temp.note_ids(k) FROM job_key AS k;
+    SELECT pg_temp.note_columns();
+    SELECT pg_temp.note_indexes();
+    SELECT pg_temp.listed_notes();
+$$;
+
+-- Finds the open questions.  It needs a review first, and reads rows, so the tables must not be locked.
+CREATE FUNCTION pg_temp.find_questions() RETURNS void
+LANGUAGE sql AS $$
+    DELETE FROM question;
+    SELECT pg_temp.review_rows_of_links();
+    SELECT pg_temp.ask_of_links();
+    SELECT pg_temp.ask_of_orphans();
+    SELECT pg_temp.ask_of_definitions();
+    SELECT pg_temp.ask_of_functions();
+    SELECT pg_temp.ask_of_indexes();
+    SELECT pg_temp.ask_of_views();
+    SELECT pg_temp.ask_of_triggers();
+    SELECT pg_temp.ask_of_publications();
+    SELECT pg_temp.ask_of_old_code() FROM job WHERE job.is_reversible;
+    SELECT pg_temp.apply_answers();
+$$;
+
+-- For a switch that has reviewed the schema again, since DDL may have come after the questions.
+CREATE FUNCTION pg_temp.stop_at_new_definitions() RETURNS void
+LANGUAGE sql AS $$
+    SELECT pg_temp.ask_of_definitions();
+    SELECT pg_temp.apply_answers();
+    SELECT pg_temp.stop_if_asked();
 $$;

@@ -5,7 +5,8 @@ CREATE TYPE pg_temp.bad_rows AS (list text, message text, hint text);
 
 -- Lists the first rows of a table, called "child", that meet a condition.  The
 -- explanation and the order are expressions too.  Returns no row if there are none.
-CREATE FUNCTION pg_temp.list_rows(table_id regclass, condition text, explanation text, sort_order text DEFAULT NULL)
+CREATE FUNCTION pg_temp.list_rows(table_id regclass, condition text, explanation text, sort_order text DEFAULT NULL,
+    with_partitions boolean DEFAULT false)
 RETURNS TABLE (list text, total bigint)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -17,12 +18,12 @@ DECLARE
                                       'ctid');
     query CONSTANT text := pg_temp.render($template$SELECT string_agg(line, E'\n'), max(total) FROM (
     SELECT {label} || left(concat_ws(', ', {row_key}), {most_characters}) || '): ' || {explanation}, count(*) OVER ()
-    FROM ONLY {table} AS child WHERE {condition} ORDER BY {sort_order} LIMIT {most_rows}
+    FROM {table} AS child WHERE {condition} ORDER BY {sort_order} LIMIT {most_rows}
 ) AS listed (line, total) HAVING count(*) > 0$template$, ARRAY[
         ARRAY['label', quote_literal(format('%s (%s)=(', table_id, row_key))],
         ARRAY['row_key', row_key],
         ARRAY['explanation', explanation],
-        ARRAY['table', table_id::text],
+        ARRAY['table', concat(CASE WHEN NOT with_partitions THEN 'ONLY ' END, table_id)],
         ARRAY['condition', condition],
         ARRAY['sort_order', concat_ws(', ', sort_order, row_key)],
         ARRAY['most_characters', most_characters::text],
@@ -115,7 +116,7 @@ CREATE FUNCTION pg_temp.rows_without_id(wanted_unit bigint, is_filled boolean) R
 LANGUAGE plpgsql AS $$
 DECLARE
     unit CONSTANT backfill_unit := pg_temp.numbered_unit(wanted_unit);
-    hint text := 'Correct or delete them, and run this command again.';
+    hint text := 'Correct them, and run this command again.';
     list text;
     total bigint;
 BEGIN
@@ -128,8 +129,9 @@ BEGIN
         SELECT c.list, c.total INTO list, total FROM pg_temp.colliding_rows(unit, is_filled) AS c;
     END IF;
     IF (unit.changed).is_declared THEN
-        hint := hint
-            || ' For values that have no parent, you can run "prepare" with --orphans null after the --link.';
+        hint := concat(hint, ' If the values that are no keys mean something else, give "prepare" a --where after ',
+            'the --link, such as --where true --orphans null: the column becomes text, and they stay. ',
+            'If they mean nothing, --orphans null alone makes them null.');
     END IF;
     IF list ~ ': the time is null(\n|$)' THEN
         hint := hint || CASE
@@ -150,7 +152,7 @@ LANGUAGE sql AS $$
     SELECT bad.list,
            format('%s has %s row(s) that break the NOT VALID constraint %I, so the backfill cannot update them',
                   t.relation, bad.total, k.conname),
-           'Correct or delete them, or drop the constraint until after the switch.'
+           'Correct them, or drop the constraint until after the switch.'
     FROM (SELECT u.relation, string_agg(format('%I IS NOT NULL', u.name), ' OR ') AS is_updated
           FROM backfill_unit AS u
           GROUP BY u.relation) AS t

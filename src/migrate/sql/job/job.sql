@@ -226,6 +226,7 @@ LANGUAGE sql AS $$
 
     SELECT pg_temp.read_links();
     SELECT pg_temp.read_excuses();
+    SELECT pg_temp.read_answers();
     SELECT pg_temp.create_session_converts() FROM job WHERE job.stage IN ('preparing', 'both keys');
 $$;
 

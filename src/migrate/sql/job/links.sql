@@ -86,7 +86,7 @@ END;
 $$;
 
 -- Finds TABLE.COLUMN by the user's search_path.
-CREATE FUNCTION pg_temp.find_column(given_name text) RETURNS pg_attribute
+CREATE FUNCTION pg_temp.find_column(option_name text, given_name text) RETURNS pg_attribute
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     parts CONSTANT text[] := parse_ident(given_name);
@@ -105,7 +105,7 @@ BEGIN
       AND a.attname = parts[cardinality(parts)]::name
       AND a.attnum > 0;
     IF NOT FOUND THEN
-        PERFORM pg_temp.fail(format('--link %s is not a column of a table', given_name),
+        PERFORM pg_temp.fail(format('%s %s is not a column of a table', option_name, given_name),
             'Write TABLE.COLUMN, with names as in SQL.');
     END IF;
     RETURN found_column;
@@ -116,7 +116,7 @@ CREATE FUNCTION pg_temp.declare_link(key job_key, given_name text, condition tex
 RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    given CONSTANT pg_attribute := pg_temp.find_column(given_name);
+    given CONSTANT pg_attribute := pg_temp.find_column('--link', given_name);
     link declared_link;
 BEGIN
     IF pg_partition_root(given.attrelid) <> given.attrelid THEN
@@ -171,7 +171,7 @@ LANGUAGE sql AS $$
                         WHERE (c.relation, c.name) IN ((l.child, l.child_column), (l.parent, l.parent_column)))
                 THEN 'is part of a foreign key, so it takes no --where or --orphans'
             WHEN c.form = 'id' AND c.nulls_orphans AND pg_temp.needs_not_null_check(c.ordinal)
-                THEN 'is NOT NULL, so its orphans cannot become null'
+                THEN 'is NOT NULL, so its orphans cannot become null; with --where true too, they stay, as text'
         END)
     FROM changed_column AS c
     JOIN held_key AS h ON h.ordinal = c.ordinal

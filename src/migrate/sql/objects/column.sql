@@ -160,90 +160,58 @@ LANGUAGE sql AS $$
     WHERE c.oid = relation AND item.grantor <> c.relowner;
 $$;
 
--- A table's unchanged columns, in their order, with the old key under its new name.
-CREATE FUNCTION pg_temp.staying_columns(table_id regclass) RETURNS text
-STABLE LANGUAGE sql AS $$
-    SELECT string_agg(quote_ident(CASE WHEN c.is_key THEN pg_temp.old_name(c.name) ELSE a.attname END),
-                      ', ' ORDER BY a.attnum)
-    FROM pg_attribute AS a
-    LEFT JOIN changed_column AS c ON c.relation = a.attrelid AND c.attnum = a.attnum
-    WHERE a.attrelid = table_id
-      AND a.attnum > 0
-      AND NOT a.attisdropped
-      AND NOT pg_temp.is_ours(a.attname)
-      AND c.is_key IS NOT false;
-$$;
-
-CREATE FUNCTION pg_temp.warn_of_column_order() RETURNS void
+-- A partition has its parent's followers, in the parent's order.
+CREATE FUNCTION pg_temp.note_column_order() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.warn('column order',
-        format('Column order: from "prepare" on, %s also ends in %s. After the switch it has (%s).', c.relation,
-               string_agg(quote_ident(c.follower), ', ' ORDER BY c.follower_attnum, c.attnum),
-               concat_ws(', ', pg_temp.staying_columns(c.relation),
-                   string_agg(quote_ident(c.name), ', ' ORDER BY c.follower_attnum, c.attnum))))
-    FROM changed_column AS c
-    GROUP BY c.relation;
-
-    SELECT pg_temp.warn('column order', 'SELECT *, and INSERT or COPY without a column list, follow that order.');
-
-    -- A partition has its parent's followers, in the parent's order.  Release 1.1 added them in any order.
-    SELECT pg_temp.warn('column order',
-        format('The changed columns of %s exchange places, and become (%s).%s', i.relation,
-               string_agg(quote_ident(i.name), ', ' ORDER BY c.follower_attnum, c.attnum),
-               CASE
-                   WHEN i.partition_level = 0 THEN ' To keep their order, run "prepare" again before the switch.'
-               END))
+    SELECT pg_temp.note('types', format('The changed columns of %s exchange places, and become (%s).%s',
+        i.relation,
+        string_agg(quote_ident(i.name), ', ' ORDER BY c.follower_attnum, c.attnum),
+        CASE WHEN i.partition_level = 0 THEN ' To keep their order, run "prepare" again before the switch.' END))
     FROM column_instance AS i
     JOIN changed_column AS c ON c.ordinal = i.ordinal
     GROUP BY i.relation, i.partition_level
     HAVING array_agg(i.name ORDER BY i.attnum) <> array_agg(i.name ORDER BY c.follower_attnum, c.attnum);
 $$;
 
-CREATE FUNCTION pg_temp.warn_of_columns() RETURNS void
+CREATE FUNCTION pg_temp.note_columns() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.warn('types',
-        format(CASE
-                   WHEN c.form = 'text' AND c.family = 'text'
-                       THEN '%s.%I stays text, and holds muids in the rows that --where picks.'
-                   ELSE '%s.%I changes from %s to %s, in parameters, variables and results too.'
-               END,
-               c.relation, c.name, format_type(a.atttypid, a.atttypmod),
-               CASE c.form WHEN 'id' THEN 'muid' WHEN 'array' THEN 'muid[]' ELSE 'text' END))
+    SELECT pg_temp.note('types', 'Each changed column becomes a muid, in parameters, variables and results too.');
+    SELECT pg_temp.note('types', concat('Each changed table ends in more columns from "prepare" on, and in its changed ',
+        'ones after the switch. SELECT *, and INSERT or COPY without a column list, follow that order.'));
+
+    SELECT pg_temp.note('links',
+        format(CASE WHEN c.form = 'array' THEN '%s.%I becomes muid[].'
+                    ELSE '%s.%I is text afterwards, with muids in the rows that --where picks.' END,
+            c.relation, c.name))
     FROM changed_column AS c
-    JOIN pg_attribute AS a ON a.attrelid = c.relation AND a.attnum = c.attnum;
+    WHERE c.form <> 'id';
 
-    SELECT pg_temp.warn('ids',
-        format('The old key stays as %s.%I. New rows have none, and get their key from gen_muid()%s.', k.root,
-               pg_temp.old_name(k.name),
-               CASE
-                   WHEN a.attidentity <> '' THEN '; the identity and its sequence are dropped'
-                   ELSE ' in place of ' || pg_temp.old_key_default(k)
-               END))
-    FROM job_key AS k
-    JOIN key_attribute AS a ON a.number = k.number;
+    SELECT pg_temp.note('ids', format('The old keys stay as %s. New rows have none, and get their key from gen_muid().',
+        string_agg(format('%s.%I', k.root, pg_temp.old_name(k.name)), ' and ' ORDER BY k.number)))
+    FROM job_key AS k;
 
-    SELECT pg_temp.warn('types',
+    SELECT pg_temp.note('types',
         concat(
             'In the SQL edition an id is compared as text. So after the switch, a query that still sends an old key ',
             'as a string or an untyped parameter gets no error, and matches no row.'))
     FROM job
     WHERE pg_temp.base_type(job.muid_type) <> job.muid_type;
 
-    SELECT pg_temp.warn_of_column_order();
+    SELECT pg_temp.note_column_order();
 
-    SELECT pg_temp.warn('defaults',
+    SELECT pg_temp.note('defaults',
         format('The default of %s.%I, the constant %s, becomes the new id of that key.', d.relation, d.name,
                d.expression))
     FROM link_default AS d
     JOIN changed_column AS c ON c.ordinal = d.ordinal
     WHERE d.partition_level = 0 AND c.form = 'id';
 
-    SELECT pg_temp.warn('defaults',
+    SELECT pg_temp.note('defaults',
         format('The %s goes on using the key''s sequence %s.', pg_temp.describe(d.classid, d.objid), s.sequence_id))
     FROM key_sequence AS s
     JOIN other_dependent AS d ON d.relation = s.sequence_id;
 
-    SELECT pg_temp.warn('domains',
+    SELECT pg_temp.note('defaults',
         format('The checks and the default of domain %s no longer apply to %s.', c.old_type,
                CASE WHEN c.is_key THEN 'the key' ELSE format('%s.%I', c.relation, c.name) END))
     FROM changed_column AS c

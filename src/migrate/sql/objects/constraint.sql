@@ -54,10 +54,6 @@ LANGUAGE sql AS $$
     FROM link AS l
     WHERE (l.child, l.child_column) IN (SELECT c.relation, c.name FROM changed_column AS c)
       AND (l.parent, l.parent_column) NOT IN (SELECT c.relation, c.name FROM changed_column AS c);
-
-    SELECT pg_temp.refuse(r.catalog, r.id, 0, 'depends on the order of the old keys')
-    FROM trial_outcome AS r
-    WHERE r.catalog = 'pg_constraint'::regclass AND r.compares_order;
 $$;
 
 -- From 18 on, NOT NULL is a constraint with a name, which a partition may share with its parent.

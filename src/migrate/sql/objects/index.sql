@@ -167,25 +167,56 @@ LANGUAGE sql AS $$
              END);
 $$;
 
-CREATE FUNCTION pg_temp.warn_of_indexes() RETURNS void
+-- ON CONFLICT heeds just one of such an index and its follower, and no lock that a trigger
+-- could take for each row would scale to a large insert.
+CREATE TEMP VIEW doubled_unique_index AS
+    SELECT i.*
+    FROM dependent_index AS i
+    WHERE i.indisunique
+      AND NOT i.relispartition
+      AND EXISTS (
+          SELECT FROM changed_column AS c WHERE c.relation = i.indrelid AND c.attnum = ANY (i.indkey) AND NOT c.is_key);
+
+CREATE FUNCTION pg_temp.note_indexes() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.warn('objects',
+    SELECT pg_temp.note('objects',
         format('Index %s keeps its name, but has muid''s own operator class in place of %s.',
                c.indexrelid::regclass, c.opcname))
     FROM retyped_index_column AS c
     WHERE c.is_for_like AND NOT c.relispartition;
 
-    -- ON CONFLICT heeds just one of the two indexes.
-    SELECT pg_temp.warn('objects',
-        format(concat('Unique index %s exists twice during the migration, ',
-                   'so two simultaneous INSERT ... ON CONFLICT of one new value can raise a unique violation.'),
-               i.indexrelid::regclass))
-    FROM dependent_index AS i
-    WHERE i.indisunique
-      AND NOT i.relispartition
-      AND EXISTS (SELECT
-                  FROM changed_column AS c
-                  WHERE c.relation = i.indrelid AND c.attnum = ANY (i.indkey) AND NOT c.is_key);
+    SELECT pg_temp.note('availability', concat('Unique indexes on links exist twice during the migration, so two ',
+        'simultaneous INSERT ... ON CONFLICT of one new value can raise a unique violation.'))
+    WHERE EXISTS (SELECT FROM doubled_unique_index);
+$$;
+
+-- The statements that are known to have ON CONFLICT: those of functions, and of pg_stat_statements if we may read it.
+CREATE FUNCTION pg_temp.known_upserts() RETURNS SETOF text
+LANGUAGE plpgsql AS $$
+DECLARE
+    upsert CONSTANT text := 'INSERT\s+INTO\s[^;]*\mON\s+CONFLICT\M';
+    statements CONSTANT text :=
+        (SELECT pg_temp.qualified(e.extnamespace, e.extname) FROM pg_extension AS e WHERE e.extname = 'pg_stat_statements');
+BEGIN
+    RETURN QUERY SELECT (regexp_matches(p.prosrc, upsert, 'gi'))[1] FROM user_function AS p;
+    IF statements IS NOT NULL THEN
+        RETURN QUERY EXECUTE format('SELECT (regexp_matches(query, $1, ''gi''))[1] FROM %s', statements) USING upsert;
+    END IF;
+EXCEPTION WHEN object_not_in_prerequisite_state OR insufficient_privilege THEN
+    RETURN;
+END;
+$$;
+
+CREATE FUNCTION pg_temp.ask_of_indexes() RETURNS void
+LANGUAGE sql AS $$
+    SELECT pg_temp.ask_together('availability', 'upserts',
+        concat('These tables take INSERT ... ON CONFLICT, and have a unique index twice during the migration. ',
+            'Of two simultaneous inserts of one new value, one can then fail with 23505, and must be tried again.'),
+        t.oid::regclass::text, t.oid::regclass::text)
+    FROM pg_temp.known_upserts() AS upsert (statement)
+    JOIN pg_class AS t
+        ON t.oid IN (SELECT i.indrelid FROM doubled_unique_index AS i)
+        AND upsert.statement ~* ('^INSERT\s+INTO\s+(\S+[.])?"?' || pg_temp.any_name(ARRAY[t.relname]));
 $$;
 
 CREATE FUNCTION pg_temp.create_index_statement(source dependent_index) RETURNS text

@@ -91,27 +91,27 @@ STABLE LANGUAGE sql AS $$
     LEFT JOIN pg_namespace AS s ON s.nspname = 'muid_before';
 $$;
 
-CREATE FUNCTION pg_temp.warn_of_old_views() RETURNS void
+CREATE FUNCTION pg_temp.note_old_views() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.warn('old code',
+    SELECT pg_temp.note('old code',
         concat('Old code must have muid_before first in its search_path, from before the switch. ',
                'There it cannot GROUP BY a key alone and select other columns, use ON CONFLICT ON CONSTRAINT, ',
                'COPY, TRUNCATE, ctid or pg_get_serial_sequence(), or change a row''s key. ',
                'A name with a schema reaches the table, and so the new keys.'));
 
-    SELECT pg_temp.warn('old code',
+    SELECT pg_temp.note('old code',
         concat(
             'The catalog shows no primary key, index or default for a view in muid_before. ',
             'Old code that reads those from it, as Active Record does, needs a schema cache from before "prepare".'));
 
-    SELECT pg_temp.warn('old code',
+    SELECT pg_temp.note('old code',
         format(
             'Old code cannot use ON CONFLICT (columns) on %s, which is partitioned, and its partitions show new keys.',
             t.oid::regclass))
     FROM changed_table AS t
     WHERE t.relkind = 'p' AND NOT t.relispartition;
 
-    SELECT pg_temp.warn('old code',
+    SELECT pg_temp.note('old code',
         format('Role %s may read only some columns of %s, but old code needs to read all to use its view.',
                pg_temp.grantee_name(item.grantee), t.oid::regclass))
     FROM changed_table AS t
@@ -119,7 +119,7 @@ LANGUAGE sql AS $$
     CROSS JOIN LATERAL aclexplode(a.attacl) AS item
     WHERE item.privilege_type = 'SELECT' AND NOT has_table_privilege(item.grantee, t.oid, 'SELECT');
 
-    SELECT pg_temp.warn('old code',
+    SELECT pg_temp.note('old code',
         format(
             'Role %s has no USAGE on schema %s, but will be able to use its privileges on %s through muid_before.',
             pg_temp.grantee_name(item.grantee), t.relnamespace::regnamespace, t.oid::regclass))

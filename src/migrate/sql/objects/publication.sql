@@ -19,15 +19,12 @@ LANGUAGE sql AS $$
     WHERE pg_temp.count_references(p.prqual, i.attnum) > 0;
 $$;
 
-CREATE FUNCTION pg_temp.warn_of_publications() RETURNS void
+CREATE FUNCTION pg_temp.ask_of_publications() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.warn('replication',
-        format(
-            concat(
-                'Publication %I has a changed table. ',
-                'Each subscription to it stops at "prepare" and again at the switch, ',
-                'for all of its tables, unless you follow docs/migrating-replicas.md.'),
-            p.pubname))
+    SELECT pg_temp.ask_together('replication', quote_ident(p.pubname),
+        format('Publication %I has changed tables. Its subscribers stop unless they follow docs/migrating-replicas.md.',
+            p.pubname),
+        quote_ident(p.pubname), t.relid::regclass::text)
     FROM pg_publication AS p
     CROSS JOIN LATERAL pg_get_publication_tables(p.pubname) AS t
     WHERE t.relid IN (SELECT i.relation FROM column_instance AS i);

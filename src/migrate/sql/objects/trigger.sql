@@ -56,12 +56,11 @@ LANGUAGE sql AS $$
     WHERE t.tgname > '~muid_migrate' AND pg_temp.trigger_is(t.tgtype, 'before', 'row');
 $$;
 
-CREATE FUNCTION pg_temp.warn_of_triggers() RETURNS void
+CREATE FUNCTION pg_temp.ask_of_triggers() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.warn('objects',
-        format(concat('From "prepare" to the switch, every UPDATE by the application fires the %s, ',
-                      'which is for a generated column.'),
-               pg_temp.describe('pg_trigger', t.oid)))
+    SELECT pg_temp.ask('availability', pg_temp.name_of('pg_trigger', t.oid),
+        format('From "prepare" to the switch, every UPDATE fires the %s, which is for a generated column.',
+            pg_temp.describe('pg_trigger', t.oid)))
     FROM changed_table AS c
     JOIN pg_trigger AS t ON t.tgrelid = c.oid
     WHERE t.tgparentid = 0 AND t.tgenabled <> 'D' AND pg_temp.watches_generated_column(t);

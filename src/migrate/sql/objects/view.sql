@@ -85,12 +85,12 @@ LANGUAGE sql AS $$
     WHERE NOT c.relispopulated;
 $$;
 
-CREATE FUNCTION pg_temp.warn_of_views() RETURNS void
+CREATE FUNCTION pg_temp.ask_of_views() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.warn('objects',
-        format(concat('Materialized view %s is refreshed after the switch. ',
-                   'Until that ends it cannot be read, nor can a view or a policy that reads it.'),
-               v.relation))
+    SELECT pg_temp.ask_together('availability', 'materialized-views',
+        concat('These materialized views are refreshed after the switch. ',
+            'Until that ends they cannot be read, nor can a view or a policy that reads them.'),
+        v.relation::text, format('%s has %s', v.relation, pg_size_pretty(pg_total_relation_size(v.relation))))
     FROM replaced_view AS v
     WHERE v.is_materialized AND v.relispopulated;
 $$;

@@ -121,7 +121,7 @@ BEGIN
     END IF;
     FOR held IN SELECT * FROM held_key AS h WHERE h.ordinal = changed.ordinal ORDER BY h.place LOOP
         id := format('%s_id_for(%s, %s, %L)', (held.key).qualified_prefix,
-            pg_temp.as_key(held.key, changed, item), proposed, (held.link).nulls_orphans IS NOT true);
+            pg_temp.as_key(held.key, changed.family, item), proposed, (held.link).nulls_orphans IS NOT true);
         conversions := conversions || pg_temp.or_as_it_is(changed, id, item);
     END LOOP;
     RETURN pg_temp.for_each_key(changed, old_value, pg_temp.conditions_of(changed, 'NEW', true), conversions);

@@ -261,17 +261,17 @@ BEGIN
 END;
 $$;
 
-CREATE FUNCTION pg_temp.warn_of_ids(key job_key) RETURNS void
+CREATE FUNCTION pg_temp.note_ids(key job_key) RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.warn('ids',
+    SELECT pg_temp.note('ids',
         format('%s. Ids of another layout would get wrong times.', pg_temp.snowflake_layout()))
     WHERE key.options ->> 'from' = 'snowflake';
 
-    SELECT pg_temp.warn('ids',
+    SELECT pg_temp.note('ids',
         format('Rows of one instant do not keep the order of their old keys in %s.', key.root))
     WHERE key.slot_source = 'counter';
 
-    SELECT pg_temp.warn('ids',
+    SELECT pg_temp.note('ids',
         format('%s get the time %s in %s. Their ids show how far apart their %s were.',
                CASE
                    WHEN key.options ? 'time' THEN 'Rows with a null time'
@@ -281,7 +281,7 @@ LANGUAGE sql AS $$
                CASE WHEN key.slot_source = 'key' THEN 'old keys' ELSE 'places in the table' END))
     WHERE key.options ? 'fallback-time';
 
-    SELECT pg_temp.warn('ids',
+    SELECT pg_temp.note('ids',
         concat('Release 1.1 began this migration, so each id shows its row''s number. ',
                'To hide that, run "abort" and begin again.'))
     WHERE NOT key.options ? 'from' AND NOT key.has_secret;

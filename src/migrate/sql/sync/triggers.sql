@@ -145,7 +145,7 @@ DECLARE
     converted text;
 BEGIN
     FOR held IN SELECT * FROM held_key AS h WHERE h.ordinal = changed.ordinal ORDER BY h.place LOOP
-        id := pg_temp.id_of_key(held.key, lookup, pg_temp.as_key(held.key, changed, item));
+        id := pg_temp.id_of_key(held.key, lookup, pg_temp.as_key(held.key, changed.family, item));
         conversions := conversions || format('coalesce(%s, %s)', pg_temp.as_item(changed, id),
             pg_temp.item_for_orphan(changed, held.link, item));
     END LOOP;

@@ -14,11 +14,11 @@
 -- return SQL text.
 
 -- An old value as its key's type.  Text that is no such key gives null, and never an error.
-CREATE FUNCTION pg_temp.as_key(key job_key, changed changed_column, old_value text) RETURNS text
+CREATE FUNCTION pg_temp.as_key(key job_key, value_family text, old_value text) RETURNS text
 IMMUTABLE LANGUAGE sql AS $$
     SELECT format(
         CASE
-            WHEN key.family IN (changed.family, 'text') THEN '%s::%s'
+            WHEN key.family IN (value_family, 'text') THEN '%s::%s'
             WHEN key.family = 'bigint' THEN concat('CASE WHEN %s::text COLLATE "C" ~ ''^-?[0-9]{1,19}$'' THEN ',
                 'CASE WHEN abs(%1$s::text::numeric) <= 9223372036854775807 THEN %1$s::text::bigint END END')
             WHEN key.family = 'uuid'
@@ -141,7 +141,7 @@ DECLARE
     id text;
 BEGIN
     FOR held IN SELECT * FROM held_key AS h WHERE h.ordinal = changed.ordinal ORDER BY h.place LOOP
-        id := pg_temp.id_of_key(held.key, lookup, pg_temp.as_key(held.key, changed, item));
+        id := pg_temp.id_of_key(held.key, lookup, pg_temp.as_key(held.key, changed.family, item));
         IF settles_orphans AND (held.link).nulls_orphans THEN
             conversions := conversions || pg_temp.or_as_it_is(changed, id, item);
         ELSE

@@ -1,0 +1,203 @@
+-- link_samples.sql: looks for keys among the values of the columns that could hold them.
+--
+-- A long key, such as a uuid, cannot match by chance, so we look for it in every column that has
+-- room for one.  A small number matches by chance, so there we need a name or a shape first.
+
+-- A column, and the regular expression whose first group finds what may be a key in its values.
+CREATE TEMP TABLE link_candidate (
+    number int GENERATED ALWAYS AS IDENTITY,
+    unlinked unlinked_column,
+    suggestion text,
+    has_long_keys boolean,
+    -- --link could convert it.
+    is_linkable boolean,
+    pattern text);
+
+-- What the sample of a candidate had, for each value of its type column.  Items are what the
+-- pattern found, and matches those that are keys.  A whole match is all of its value.
+CREATE TEMP TABLE link_sample (
+    candidate int, type_value text, value_count bigint, items bigint, matches bigint, whole_matches bigint,
+    highest_match numeric);
+
+CREATE FUNCTION pg_temp.has_long_keys(key job_key) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    shortest_long_key CONSTANT int := 10;
+    keys_to_look_at CONSTANT int := 100;
+BEGIN
+    IF key.family = 'uuid' OR NOT pg_temp.can_read_root(key) THEN
+        RETURN key.family = 'uuid';
+    END IF;
+    RETURN pg_temp.evaluate(format('SELECT coalesce(avg(length(%I::text)) >= %s, false) FROM (TABLE %s LIMIT %s) AS k',
+        key.name, shortest_long_key, key.root, keys_to_look_at));
+END;
+$$;
+
+-- Null if the column's values are not worth a look.
+CREATE FUNCTION pg_temp.pattern_for(key job_key, candidate link_candidate) RETURNS text
+STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    unlinked CONSTANT unlinked_column := candidate.unlinked;
+    is_document CONSTANT boolean := unlinked.type_name IN ('json', 'jsonb', 'hstore', 'xml', '_json', '_jsonb');
+    is_numeric CONSTANT boolean := key.family IN ('bigint', 'numeric');
+    whole_value CONSTANT text := '^(.+)$';
+BEGIN
+    IF candidate.has_long_keys THEN
+        RETURN CASE
+                   WHEN NOT (candidate.is_linkable OR is_document OR unlinked.type_name = 'ltree') THEN NULL
+                   WHEN key.family = 'uuid' THEN '([0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8})'
+                   WHEN is_numeric THEN '(\d{10,})'
+                   ELSE '(^[^\s"/]+$|[\w-]{10,})'
+               END;
+    END IF;
+
+    IF candidate.is_linkable AND (candidate.suggestion IS NOT NULL OR unlinked.type_column IS NOT NULL) THEN
+        RETURN whole_value;
+    END IF;
+    IF is_document THEN
+        RETURN format('"(?:\w*_)?(?:%s)_?ids?" *(?::|=>) *[[]?"?([\w-]+)',
+            (SELECT string_agg(regexp_replace(n.noun, '(?<=.)(?=.)', '_?', 'g'), '|')
+             FROM key_noun AS n
+             WHERE n.key_number = key.number));
+    END IF;
+
+    -- The path to a row of a tree, such as 1.4.9 or 1/4/9.
+    IF is_numeric
+        AND (unlinked.type_name = 'ltree' OR (unlinked.family = 'text' AND unlinked.words ~ 'path|ancest|lineage|tree'))
+        AND unlinked.relation IN (SELECT t.relation FROM keyed_table AS t WHERE t.key_number = key.number)
+    THEN
+        RETURN '(?<![^./,-])([1-9]\d*)(?![^./,-])';
+    END IF;
+    RETURN NULL;
+END;
+$$;
+
+CREATE FUNCTION pg_temp.find_link_candidates(key job_key) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    candidate link_candidate;
+    unlinked unlinked_column;
+BEGIN
+    candidate.has_long_keys := pg_temp.has_long_keys(key);
+    FOR unlinked IN
+        SELECT u.*
+        FROM unlinked_column AS u
+        WHERE u.key_number = key.number
+          AND format('%s.%I', u.relation, u.name) NOT IN (SELECT a.subject FROM answered AS a WHERE a.topic = 'links')
+    LOOP
+        candidate.unlinked := unlinked;
+        candidate.is_linkable := coalesce(unlinked.family IN (key.family, 'text'), false);
+        candidate.suggestion := pg_temp.suggestion_of_name(unlinked);
+        candidate.pattern := pg_temp.pattern_for(key, candidate);
+        CONTINUE WHEN candidate.pattern IS NULL;
+
+        INSERT INTO link_candidate (unlinked, suggestion, has_long_keys, is_linkable, pattern)
+        VALUES (unlinked, candidate.suggestion, candidate.has_long_keys, candidate.is_linkable, candidate.pattern);
+    END LOOP;
+END;
+$$;
+
+-- A query for some rows from all over a table, however large it is.  Null if the table is empty.
+CREATE FUNCTION pg_temp.sample_query(table_id regclass, column_list text) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    most_blocks CONSTANT int := 50;
+    most_rows CONSTANT int := 10000;
+    first_rows CONSTANT int := 200;
+    bytes CONSTANT bigint := (
+        SELECT coalesce(sum(pg_relation_size(member.relid)), pg_relation_size(table_id))
+        FROM pg_partition_tree(table_id) AS member);
+    blocks CONSTANT bigint := bytes / current_setting('block_size')::int;
+BEGIN
+    IF blocks = 0 THEN
+        RETURN NULL;
+    END IF;
+    IF blocks <= most_blocks THEN
+        RETURN format('SELECT %s FROM %s LIMIT %s', column_list, table_id, most_rows);
+    END IF;
+
+    -- In a table that is mostly free space, the chosen blocks can all be empty.
+    RETURN format('(SELECT %s FROM %s LIMIT %s) UNION ALL (SELECT %1$s FROM %2$s TABLESAMPLE SYSTEM (%4$s) '
+            || 'REPEATABLE (0) LIMIT %5$s)',
+        column_list, table_id, first_rows, 100.0 * most_blocks / blocks, most_rows);
+END;
+$$;
+
+-- A row of VALUES: the candidate's number and pattern, the row's type value, and its values as text.
+CREATE FUNCTION pg_temp.sampled_values(candidate link_candidate) RETURNS text
+STABLE LANGUAGE sql AS $$
+    SELECT format('(%s, %L, %s::text COLLATE "C", %s COLLATE "C")', candidate.number, candidate.pattern,
+        coalesce('sample.' || quote_ident((candidate.unlinked).type_column), 'NULL'),
+        format(CASE WHEN (candidate.unlinked).is_array THEN '(sample.%I::text[])[:100]' ELSE 'ARRAY[sample.%I::text]' END,
+            (candidate.unlinked).name));
+$$;
+
+-- The table's locks are released again, since a schema can have more tables than the server has locks.
+-- A table that we may not read has only its names, as an empty one does.
+CREATE FUNCTION pg_temp.sample_table(key job_key, table_id regclass, candidates link_candidate[])
+RETURNS link_sample[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    most_characters CONSTANT int := 4000;
+    item_as_key CONSTANT text := pg_temp.as_key(key, 'text', 'item.text');
+    sample CONSTANT text := pg_temp.sample_query(table_id, pg_temp.name_list(ARRAY(
+        SELECT DISTINCT used.name
+        FROM unnest(candidates) AS c
+        CROSS JOIN LATERAL unnest(ARRAY[(c.unlinked).name, (c.unlinked).type_column]) AS used (name)
+        WHERE used.name IS NOT NULL)));
+    template CONSTANT text := $template$WITH value AS (
+    SELECT listed.candidate, listed.pattern, listed.type_value, left(value.text, {most_characters}) AS text,
+           count(*) AS row_count
+    FROM ({sample}) AS sample
+    CROSS JOIN LATERAL (VALUES {values}) AS listed (candidate, pattern, type_value, texts)
+    CROSS JOIN LATERAL unnest(listed.texts) AS value (text)
+    WHERE value.text <> ''
+    GROUP BY 1, 2, 3, 4)
+SELECT array_agg(counted::pg_temp.link_sample) FROM (
+    SELECT ROW(value.candidate, value.type_value,
+               sum(row_count) FILTER (WHERE coalesce(found.place, 1) = 1),
+               coalesce(sum(row_count) FILTER (WHERE item.text IS NOT NULL), 0),
+               coalesce(sum(row_count) FILTER (WHERE parent.is_found), 0),
+               coalesce(sum(row_count) FILTER (WHERE parent.is_found AND item.text = value.text), 0),
+               max({number}) FILTER (WHERE parent.is_found))::pg_temp.link_sample
+    FROM value
+    LEFT JOIN LATERAL regexp_matches(value.text, value.pattern, 'gi') WITH ORDINALITY AS found (parts, place) ON true
+    CROSS JOIN LATERAL (SELECT found.parts[1]) AS item (text)
+    LEFT JOIN LATERAL (SELECT true FROM {root} AS parent WHERE {is_parent} LIMIT 1) AS parent (is_found) ON true
+    GROUP BY value.candidate, value.type_value) AS groups (counted)$template$;
+    query text;
+    samples link_sample[];
+BEGIN
+    IF sample IS NOT NULL THEN
+        query := pg_temp.render(template, ARRAY[
+            ARRAY['sample', sample],
+            ARRAY['values', (SELECT string_agg(pg_temp.sampled_values(c), ', ') FROM unnest(candidates) AS c)],
+            ARRAY['most_characters', most_characters::text],
+            ARRAY['number', CASE WHEN key.family = 'bigint' THEN item_as_key ELSE 'NULL::bigint' END],
+            ARRAY['root', key.root::text],
+            ARRAY['is_parent', pg_temp.is_parent_of(key, item_as_key)]]);
+        PERFORM pg_temp.echo(query);
+        EXECUTE query INTO samples;
+    END IF;
+    RAISE EXCEPTION USING ERRCODE = 'MUID0';
+EXCEPTION WHEN SQLSTATE 'MUID0' OR insufficient_privilege OR undefined_table OR feature_not_supported THEN
+    RETURN samples;
+END;
+$$;
+
+CREATE FUNCTION pg_temp.sample_links() RETURNS void
+LANGUAGE sql AS $$
+    DELETE FROM link_candidate;
+    DELETE FROM link_sample;
+    SELECT pg_temp.find_nouns();
+    SELECT pg_temp.find_link_candidates(k) FROM job_key AS k;
+
+    INSERT INTO link_sample
+    SELECT sample.*
+    FROM (SELECT (c.unlinked).key_number, (c.unlinked).relation, array_agg(c) AS candidates
+          FROM link_candidate AS c
+          GROUP BY 1, 2) AS t
+    JOIN job_key AS k ON k.number = t.key_number
+    CROSS JOIN LATERAL unnest(pg_temp.sample_table(k, t.relation, t.candidates)) AS sample
+    WHERE k.family <> 'bytea';
+$$;
