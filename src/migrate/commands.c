@@ -155,11 +155,11 @@ run_plan(const Options *options)
 			   "UNION ALL SELECT pg_temp.condition_lines()");
 	print_rows("\nWhat changes for the application\n", "  ", "",
 			   "SELECT pg_temp.notes()");
+
+	/* An answer may change the rest, which would also bury the questions. */
+	stop_if_asked();
 	print_rows("\nWith \"switch --reversible\"\n", "  ", "",
 			   "SELECT pg_temp.reversible_notes()");
-
-	/* An answer may change the SQL, which would also bury the questions. */
-	stop_if_asked();
 	print_rows("\n-- prepare: one short transaction\n", "", ";",
 			   "SELECT unnest(pg_temp.statements_of('add'))");
 	print_rows("\n-- prepare: indexes of an earlier run that are of no use\n",

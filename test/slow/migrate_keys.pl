@@ -110,7 +110,7 @@ my @zone = qw(--time created_at --zone America/New_York);
 migrate_fails('a timestamp needs a zone', qr/created_at has no time zone.*--zone UTC/s, qw(plan --time created_at));
 migrate_fails('an offset is no zone', qr/"[+]02" is not the name of a time zone/, qw(plan --time created_at --zone +02));
 migrate_fails("$_ reports bad times with their rows",
-	qr/=[(]3[)]: the time is null\n.*=[(]4[)]: .*out of range.*\n.*=[(]5[)]: .*\n.*has 3 row.*\n.*--fallback-time/, $_, @zone)
+	qr/has 3 row.*\n.*=[(]3[)]: the time is null\n.*=[(]4[)]: .*out of range.*\n.*=[(]5[)]: .*\n.*--fallback-time/, $_, @zone)
   for qw(plan prepare);
 like(migrate_ok('bad times', 'status'), qr/has not finished\n  public.customers: 3 rows to fill/, 'status counts them');
 shop(<<~'SQL');

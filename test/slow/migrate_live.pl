@@ -64,6 +64,7 @@ sub writes_go_on
 	return ok(wait_for($node, "SELECT count(*) > $count + 20 FROM orders", 'shop'), "$name: writers go on");
 }
 
+migrate_ok('with its questions answered', 'plan', @prepare[ 1 .. $#prepare ]);
 kill_at('CREATE TRIGGER', 'attempt', qr/not started/, @prepare);
 
 my $run = start_migrate(\my $output, @prepare, qw(--max-rate 100));

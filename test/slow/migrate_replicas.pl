@@ -116,7 +116,8 @@ for my $case (
 }
 
 subscribe($texts, 'ALL TABLES');
-like(migrate_ok('a publication', @prepare), qr/Publication shop has a changed table.*\Q$page\E/s, 'there is a warning');
+like(join(q(), questions_of(@prepare)), qr/Publication shop has changed tables.*\Q$page\E/s, 'there is a question');
+migrate_ok('a publication', @prepare);
 migrate_ok('with no mark', qw(switch --reversible));
 shop($writes);
 $subscriber->wait_for_log(qr/is missing replicated column/);

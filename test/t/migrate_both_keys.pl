@@ -23,11 +23,11 @@ my $original = dump_shop('--schema-only');
 my $old_rows = 'TABLE customers ORDER BY who; TABLE orders ORDER BY number; TABLE visits ORDER BY who';
 my $rows = shop($old_rows);
 
-my $plan = migrate_ok('both keys', qw(plan --time created_at --reversible));
+my @plan = qw(plan --time created_at --reversible);
+my $plan = join q(), questions_of(@plan), migrate_ok('both keys', @plan);
 like($plan, qr/\Q$_\E/, "the plan says: $_")
-  for 'cannot GROUP BY a key alone', 'View public.spending shows the new keys', 'policy local on table public.orders must serve both',
-  'Function public.orders_of(bigint) must serve both', 'Role app may read only some columns of public.orders',
-  'needs a schema cache';
+  for 'cannot GROUP BY a key alone', 'view public.spending shows the new keys', 'policy local on table public.orders',
+  'function public.orders_of(bigint), though', 'Role app may read only some columns of public.orders', 'needs a schema cache';
 migrate_fails("no $_ before the switch", qr/has not been switched/, $_) for qw(revert finish);
 migrate_ok('both keys', @prepare);
 
@@ -166,7 +166,7 @@ new_shop(<<~'SQL');
 	CREATE TRIGGER qualified AFTER INSERT ON sales EXECUTE FUNCTION qualified();
 	SQL
 like(migrate_ok('triggers', @prepare, qw(--link versions.item_id --where), q{kind = 'customer'}),
-	qr/index public.sales_customer_id_day_key exists twice/, 'prepare warns of simultaneous upserts');
+	qr/Unique indexes on links exist twice/, 'prepare tells of simultaneous upserts');
 $refusal = migrate_fails('triggers that would mix the keys', qr/would get muids, but find old keys/, @switch);
 is_deeply([ $refusal =~ /trigger function public[.](\w+)/g ], [qw(direct dynamic indirect)], 'are named, and no others');
 shop(join q{;}, $refusal =~ /(ALTER FUNCTION .*)/g);

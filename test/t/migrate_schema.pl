@@ -48,12 +48,14 @@ for my $case (
 	sql($node, 'ALTER DATABASE shop SET log_min_messages = debug1');
 	local $ENV{PGUSER} = $case->{role};
 
+	my $asked = join q(), questions_of('plan', @options);
+	like($asked, qr/\Q$_\E/, "$name: the plan asks about $_") for 'public.orders_of(bigint)', 'Publication some_columns';
+	unlike($asked, qr/touch|unrelated|muid_/, "$name: and about no other function");
 	my $plan = migrate_ok($name, 'plan', @options);
 	ok(dump_shop() eq $dump, "$name: plan changes nothing");
 	like($plan, qr/\Q$_\E/, "$name: the plan says: $_")
 	  for 'public.customers (id, referrer): 300 rows', 'public.visits (customer_id): 300 rows', 'public.lines (customer_id): 600 rows',
-	  'After the switch it has (number, who, item, customer_id)', 'Function public.orders_of(bigint) may',
-	  'Function public.touch() may', 'Publication some_columns', 'CREATE UNIQUE INDEX CONCURRENTLY', 'DROP VIEW public.spending;';
+	  'CREATE UNIQUE INDEX CONCURRENTLY', 'DROP VIEW public.spending;';
 	unlike($plan, qr/unrelated|untouched|Function muid/, "$name: and leaves out what is not affected");
 
 	like(migrate_ok($name, 'status'), qr/not started/, "$name: status before");
@@ -101,7 +103,7 @@ shop(<<~'SQL');
 	DROP INDEX dropped;
 	SQL
 migrate_fails('a new foreign key is noticed', qr/After DDL on the tables, run it again/, 'switch');
-like(migrate_ok('after DDL', qw(plan --time created_at)), qr/public.gone.customer_id has no foreign key/, 'so is one that went');
+like(join(q(), questions_of(qw(plan --time created_at))), qr/public.gone.customer_id has no foreign key/, 'so is one that went');
 migrate_ok('after DDL', @{$_}) for [qw(prepare --time created_at)], ['switch'], [ 'prepare', @orders ], [ 'switch', @orders[ 0, 1 ] ];
 is( shop(<<~'SQL'), '2 2|3|0', 'both keys and the default are migrated, and nothing is left');
 	INSERT INTO "my orders" DEFAULT VALUES;

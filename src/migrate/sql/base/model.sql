@@ -134,7 +134,7 @@ CREATE TEMP TABLE spare_index (schema_id oid, original name, name name);
 CREATE TEMP TABLE claimed (catalog regclass, id oid);
 
 -- Text that the switch will run again, and that may use the key.  "trial" is a
--- query with the same expressions in the same order; see rewrite.sql.
+-- query with the same expressions in the same order; see trial.sql.
 CREATE TEMP TABLE definition (
     catalog regclass,
     id oid,

@@ -23,8 +23,7 @@ CREATE TEMP VIEW user_table AS
 
 -- What a row of each table may be called, folded.  For "auth_categories" that is its full name,
 -- "authcategory", and also "category".
-CREATE TEMP TABLE table_noun (noun text, relation regclass, is_full_name boolean);
-CREATE INDEX ON table_noun (noun);
+CREATE TEMP TABLE table_noun (noun text, relation regclass, is_full_name boolean, PRIMARY KEY (noun, relation));
 
 -- The tables whose primary key is a key of the job, or refers to it.
 CREATE TEMP VIEW keyed_table AS
