@@ -26,14 +26,14 @@ MIGRATE_SQL = $(patsubst %,$(TOP)/src/migrate/sql/%.sql, \
 	$(addprefix base/,session text model) \
 	job/job job/options inspect/discover job/links job/user_sql \
 	$(addprefix inspect/,rewrite trial uses questions) \
-	$(addprefix sync/,ids values pairs) \
+	$(addprefix sync/,ids values pairs agreement) \
 	$(addprefix objects/,table column old_key constraint index spare_index view old_view) \
 	$(addprefix objects/,policy trigger statistics publication function) \
 	$(addprefix inspect/,link_names link_samples link_questions link_rows link_cures review) \
-	$(addprefix sync/,lookups triggers both_keys followers) \
+	commands/marks commands/subscriber \
+	$(addprefix sync/,lookups triggers both_keys followers backfill check) inspect/rows \
 	$(addprefix commands/,prepare switch reversible finish tasks) \
-	job/release_1_1 sync/backfill sync/check inspect/rows \
-	$(addprefix commands/,replicas locks draft run report))
+	$(addprefix commands/,replicas locks draft run report) job/earlier_releases)
 EXTRA_CLEAN = $(CLI_OBJS) $(MIGRATE_OBJS) migrate_script.c test/core/test
 
 # Every file in sql/ is a test.  One named NAME_pgN needs PostgreSQL N or later.

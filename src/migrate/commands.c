@@ -85,6 +85,20 @@ refuse_unless_old_key_leads(void)
 				 job_name());
 }
 
+/* Keeps other runs off the job, and brings one of an earlier release up to date. */
+static void
+take_job(const Options *options)
+{
+	claim_job();
+	if (!db_true("SELECT pg_temp.needs_conversion()", NO_PARAMS))
+		return;
+	log_rows(PG_LOG_INFO, "SELECT pg_temp.conversion_notes()");
+	run_locked(options, "convert", "converted the job of an earlier release");
+	read_state();
+	run_steps(
+		"SELECT pg_temp.validate_check_statements() WHERE pg_temp.has_followers_and_triggers() AND NOT EXISTS (SELECT FROM missing_index)");
+}
+
 static void
 accept_options(const Options *options)
 {
@@ -160,6 +174,8 @@ run_plan(const Options *options)
 	stop_if_asked();
 	print_rows("\nWith \"switch --reversible\"\n", "  ", "",
 			   "SELECT pg_temp.reversible_notes()");
+	print_rows("\n-- on each subscriber, before \"prepare\"\n", "", ";",
+			   "SELECT pg_temp.subscriber_statements()");
 	print_rows("\n-- prepare: one short transaction\n", "", ";",
 			   "SELECT unnest(pg_temp.statements_of('add'))");
 	print_rows("\n-- prepare: indexes of an earlier run that are of no use\n",
@@ -180,7 +196,7 @@ run_plan(const Options *options)
 void
 run_prepare(const Options *options)
 {
-	claim_job();
+	take_job(options);
 	refuse_unless_old_key_leads();
 	complete_tasks(options);
 	accept_options(options);
@@ -195,6 +211,7 @@ run_prepare(const Options *options)
 		read_state();
 	}
 	db_run("SELECT pg_temp.remember_answers()", NO_PARAMS);
+	run_steps("SELECT pg_temp.publish_statements()");
 	run_steps("SELECT pg_temp.drop_index_statements()");
 	backfill(options, "fill");
 	run_steps("SELECT pg_temp.build_statements() "
@@ -203,6 +220,7 @@ run_prepare(const Options *options)
 	/* DDL may have come meanwhile. */
 	read_state();
 	db_run("SELECT pg_temp.need_prepared()", NO_PARAMS);
+	log_rows(PG_LOG_INFO, "SELECT pg_temp.steps_for_subscribers()");
 	(void) printf("%s %s ready to switch\n", job_name(), by_number("is", "are"));
 }
 
@@ -217,7 +235,7 @@ run_status(const Options *options)
 void
 run_check(const Options *options)
 {
-	claim_job();
+	take_job(options);
 	refuse_if_switched();
 	db_run("SELECT pg_temp.need_triggers()", NO_PARAMS);
 
@@ -230,7 +248,7 @@ run_check(const Options *options)
 void
 run_switch(const Options *options)
 {
-	claim_job();
+	take_job(options);
 	if (stage_is("new") || stage_is("preparing"))
 	{
 		complete_tasks(options);
@@ -241,6 +259,7 @@ run_switch(const Options *options)
 		if (options->reversible)
 			log_rows(PG_LOG_INFO, "SELECT pg_temp.reversible_notes()");
 		build_what_is_missing(options);
+		wait_for_old_snapshots();
 		if (!change_over(options, "switched"))
 			return;
 	}
@@ -264,7 +283,7 @@ run_switch(const Options *options)
 void
 run_revert(const Options *options)
 {
-	claim_job();
+	take_job(options);
 	refuse_if_switched();
 	if (stage_is("both keys"))
 	{
@@ -291,7 +310,7 @@ run_revert(const Options *options)
 void
 run_finish(const Options *options)
 {
-	claim_job();
+	take_job(options);
 	if (stage_is("new") || stage_is("preparing"))
 		pg_fatal("the key of %s has not been switched, so there is nothing to finish",
 				 job_name());
@@ -310,7 +329,7 @@ run_finish(const Options *options)
 void
 run_abort(const Options *options)
 {
-	claim_job();
+	take_job(options);
 	refuse_unless_old_key_leads();
 	complete_tasks(options);
 	if (stage_is("preparing"))

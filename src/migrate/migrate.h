@@ -130,5 +130,6 @@ extern double seconds_now(void);
 extern void sleep_for(double seconds);
 extern void wait_for_holders(bool readers_too);
 extern void wait_for_standbys(const char *max_lag);
+extern void wait_for_old_snapshots(void);
 
 #endif

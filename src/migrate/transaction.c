@@ -37,6 +37,13 @@ get_ready(const Options *options, const char *transaction)
 {
 	if (db_true("SELECT pg_temp.needs_check($1)", PARAMS(transaction)))
 		check_links(options);
+	if (strcmp(transaction, "finish") == 0)
+	{
+		db_run("BEGIN ISOLATION LEVEL REPEATABLE READ", NO_PARAMS);
+		refuse_bad_rows(db_query("SELECT * FROM pg_temp.settle_unclaimed_pairs()",
+								 NO_PARAMS));
+		db_run("COMMIT", NO_PARAMS);
+	}
 	db_run("SELECT pg_temp.draft($1)", PARAMS(transaction));
 }
 

@@ -58,22 +58,38 @@ wait_for_holders(bool readers_too)
 	free(holders);
 }
 
+/* Waits until a query that names standbys gives null. */
+static void
+wait_while_named(const char *reason, const char *sql, int nparams,
+				 const char *const *params)
+{
+	double next_message = 0;
+	char *standbys;
+
+	while ((standbys = db_text(sql, nparams, params)) != NULL)
+	{
+		if (seconds_now() >= next_message)
+		{
+			pg_log_info("%s: %s", reason, standbys);
+			next_message = seconds_now() + 60;
+		}
+		free(standbys);
+		sleep_for(0.2);
+	}
+}
+
 /* Waits until no standby is more than so many seconds behind. */
 void
 wait_for_standbys(const char *max_lag)
 {
-	double next_message = 0;
-	char *behind;
+	wait_while_named("waiting for a standby to catch up",
+					 "SELECT pg_temp.lagging_standbys($1)", PARAMS(max_lag));
+}
 
-	while ((behind = db_text("SELECT pg_temp.lagging_standbys($1)",
-							 PARAMS(max_lag))) != NULL)
-	{
-		if (seconds_now() >= next_message)
-		{
-			pg_log_info("waiting for a standby to catch up: %s", behind);
-			next_message = seconds_now() + 60;
-		}
-		free(behind);
-		sleep_for(0.2);
-	}
+/* After the switch, a snapshot from before the backfill would see null keys. */
+void
+wait_for_old_snapshots(void)
+{
+	wait_while_named("waiting for transactions from before the backfill to end on a standby (--accept standbys does not wait)",
+					 "SELECT pg_temp.standbys_with_old_snapshots()", NO_PARAMS);
 }

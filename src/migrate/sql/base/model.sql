@@ -190,6 +190,8 @@ CREATE TEMP TABLE answered (topic pg_temp.topic, subject text);
 
 -- The parts of the transactions that run with the tables locked, in their order.
 CREATE TYPE pg_temp.phase AS ENUM (
+    -- A change-over first tells the subscribers; see marks.sql.
+    'write_marks',
     -- All of them begin by removing what is ours and no longer needed.
     'drop_our_views', 'drop_our_triggers', 'drop_our_functions', 'drop_our_tables', 'drop_our_checks',
     'drop_our_indexes', 'drop_our_columns',

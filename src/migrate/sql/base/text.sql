@@ -13,10 +13,16 @@ BEGIN
 END;
 $$;
 
+-- 32 hex digits, for names and for noticing changes.  A server in FIPS mode has no md5().
+CREATE FUNCTION pg_temp.digest(content text) RETURNS text
+STABLE LANGUAGE sql AS $$
+    SELECT left(encode(sha256(convert_to(content, 'UTF8')), 'hex'), 32);
+$$;
+
 CREATE FUNCTION pg_temp.dollar_quoted(body text) RETURNS text
 IMMUTABLE LANGUAGE sql AS $$
     SELECT concat(quote.mark, E'\n', body, E'\n', quote.mark)
-    FROM (SELECT CASE WHEN strpos(body, repeat('$', 2)) = 0 THEN repeat('$', 2) ELSE '$_' || md5(body) || '$' END)
+    FROM (SELECT CASE WHEN strpos(body, repeat('$', 2)) = 0 THEN repeat('$', 2) ELSE '$_' || pg_temp.digest(body) || '$' END)
         AS quote (mark);
 $$;
 

@@ -3,8 +3,8 @@
 -- Each step comes from what followers.sql finds missing or stale.  So a second run
 -- carries on, and brings the job up to date with the user's DDL.
 
--- A condition of --where that only the database has must outlast an exchange of the columns.
-CREATE FUNCTION pg_temp.remove_sync_steps() RETURNS void
+-- A condition of --where that only the database has must outlast the triggers, if others follow them.
+CREATE FUNCTION pg_temp.remove_sync_steps(keeps_conditions boolean) RETURNS void
 LANGUAGE sql AS $$
     SELECT pg_temp.add_step('drop_our_triggers', 0, t.relation::text,
         format('DROP TRIGGER %I ON %s', t.tgname, t.relation))
@@ -15,7 +15,7 @@ LANGUAGE sql AS $$
     SELECT pg_temp.add_step('drop_our_functions', 0, 'all',
         'DROP FUNCTION ' || string_agg(f.function_id::text, E',\n    ' ORDER BY f.proname))
     FROM our_function AS f
-    WHERE NOT pg_temp.keeps_outgoing_columns()
+    WHERE NOT keeps_conditions
        OR NOT EXISTS (SELECT
                       FROM declared_link AS d
                       WHERE NOT d.is_given AND to_regproc(pg_temp.stored_condition(d)) = f.function_id::oid);
@@ -107,24 +107,30 @@ LANGUAGE sql AS $$
     FROM changed_column AS c;
 $$;
 
+-- Replaces our triggers and functions, and adds the checks that are missing.
+CREATE FUNCTION pg_temp.add_trigger_steps() RETURNS void
+LANGUAGE sql AS $$
+    SELECT pg_temp.remove_sync_steps(keeps_conditions => true);
+    SELECT pg_temp.add_sequences(k) FROM job_key AS k;
+    SELECT pg_temp.add_lookup_steps();
+    SELECT pg_temp.add_not_null_check_steps();
+    SELECT CASE WHEN pg_temp.has_both_keys() THEN pg_temp.add_both_keys_steps() ELSE pg_temp.add_sync_steps() END;
+$$;
+
 -- The transaction with which "prepare" begins, and the second half of those in reversible.sql.
 CREATE FUNCTION pg_temp.add_follower_steps() RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     facts jsonb := jsonb_build_object('sync_digest', pg_temp.sync_digest(), 'check', NULL);
 BEGIN
-    PERFORM pg_temp.remove_sync_steps();
     PERFORM pg_temp.remove_stale_steps();
-    PERFORM pg_temp.add_sequences(k) FROM job_key AS k;
-    PERFORM pg_temp.add_lookup_steps();
-    PERFORM pg_temp.add_not_null_check_steps();
+    PERFORM pg_temp.add_trigger_steps();
     IF pg_temp.has_both_keys() THEN
-        PERFORM pg_temp.add_both_keys_steps();
         PERFORM pg_temp.add_old_views();
         facts := facts || jsonb_build_object('made_schema', to_regnamespace('muid_before') IS NULL);
     ELSE
         PERFORM pg_temp.add_muid_columns();
-        PERFORM pg_temp.add_sync_steps();
+        PERFORM pg_temp.add_mark_tables();
         facts := facts || jsonb_build_object('stage', 'preparing', 'excused', pg_temp.excuse_facts(),
             'answered', pg_temp.answer_facts());
     END IF;
@@ -172,7 +178,8 @@ $$;
 -- Dropping a follower drops its checks and sequences.
 CREATE FUNCTION pg_temp.abort_steps() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.remove_sync_steps();
+    SELECT pg_temp.remove_sync_steps(keeps_conditions => false);
+    SELECT pg_temp.drop_mark_tables();
     SELECT pg_temp.drop_pair_tables();
     SELECT pg_temp.add_step('drop_our_indexes', 0, o.relname, format('DROP INDEX %s', o.index_id))
     FROM our_index AS o;

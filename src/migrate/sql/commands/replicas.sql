@@ -1,4 +1,4 @@
--- replicas.sql: --max-lag.
+-- replicas.sql: --max-lag, and the snapshots of standbys.
 
 -- To other roles, pg_stat_replication shows nulls, which would look like no lag.
 CREATE FUNCTION pg_temp.need_sight_of_lag() RETURNS void
@@ -15,4 +15,33 @@ LANGUAGE sql AS $$
                       ', ')
     FROM pg_stat_replication AS r
     WHERE r.replay_lag > make_interval(secs => seconds) AND r.replay_lsn < pg_current_wal_flush_lsn();
+$$;
+
+-- A physical standby is connected to no database.  With feedback, it reports its oldest snapshot.
+CREATE TEMP VIEW standby AS
+    SELECT r.application_name AS name, coalesce(r.backend_xmin, s.xmin) AS oldest_xid
+    FROM pg_stat_replication AS r
+    JOIN pg_stat_activity AS a ON a.pid = r.pid AND a.datid IS NULL
+    LEFT JOIN pg_replication_slots AS s ON s.active_pid = r.pid;
+
+CREATE FUNCTION pg_temp.ask_of_standbys() RETURNS void
+LANGUAGE sql AS $$
+    SELECT pg_temp.ask_together('replication', 'standbys',
+        concat('These standbys send no hot_standby_feedback, so the switch cannot wait for their transactions. ',
+            'One that is older than the backfill, and first reads a changed table after the switch, would see null keys.'),
+        'standbys', s.name)
+    FROM standby AS s
+    WHERE s.oldest_xid IS NULL;
+$$;
+
+-- The standbys that have a snapshot in which the shadows may be empty.  The index of the old key was
+-- built after the backfill, and building it has waited for such snapshots on this server.
+CREATE FUNCTION pg_temp.standbys_with_old_snapshots() RETURNS text
+LANGUAGE sql AS $$
+    SELECT string_agg(DISTINCT s.name, ', ')
+    FROM standby AS s
+    CROSS JOIN job_key AS k
+    JOIN pg_class AS built ON built.oid = to_regclass(k.qualified_prefix || '_old')
+    WHERE age(s.oldest_xid) > age(built.xmin)
+      AND NOT EXISTS (SELECT FROM acceptance AS a WHERE a.name = 'standbys');
 $$;

@@ -1,6 +1,7 @@
 -- run.sql: the transactions that change the schema, which have these names:
 --   try before   reviews the schema as --before leaves it, and changes nothing;
 --   add          begins "prepare";
+--   convert      brings a job of an earlier release up to date;
 --   add checks   adds the checks of NOT NULL that are missing for a switch or a revert;
 --   switch, revert, finish, abort   are those of the commands;
 --   close tasks  ends the work that follows a switch or a revert.
@@ -12,6 +13,8 @@ BEGIN
     CASE transaction_name
         WHEN 'add' THEN
             PERFORM pg_temp.add_follower_steps() WHERE NOT pg_temp.followers_are_current();
+        WHEN 'convert' THEN
+            PERFORM pg_temp.conversion_steps();
         WHEN 'add checks' THEN
             PERFORM pg_temp.add_not_null_check_steps();
         WHEN 'switch' THEN
@@ -63,7 +66,7 @@ BEGIN
     PERFORM pg_temp.discover() WHERE NOT is_drafted;
 
     -- This makes our caller let go of the locks and try again, which begins with a new check.
-    IF NOT pg_temp.is_checked() THEN
+    IF NOT pg_temp.is_checked() OR (transaction_name = 'finish' AND pg_temp.has_unclaimed_pairs()) THEN
         RAISE lock_not_available;
     END IF;
     IF opened.before_sql IS NOT NULL THEN
@@ -78,6 +81,7 @@ BEGIN
         PERFORM pg_temp.need_prepared();
         PERFORM pg_temp.stop_at_new_definitions() WHERE transaction_name = 'switch';
     END IF;
+    PERFORM pg_temp.need_published_marks();
     PERFORM pg_temp.fill_last_rows() WHERE transaction_name = 'switch';
 
     -- Each DDL statement would otherwise compare its tables with those of our hundreds of plans.
@@ -120,7 +124,8 @@ BEGIN
         IF is_change_over AND opened.is_rehearsal THEN
             RAISE EXCEPTION USING ERRCODE = 'MUID2';
         END IF;
-    EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+    EXCEPTION
+        WHEN lock_not_available OR deadlock_detected THEN
             RETURN NULL;
         WHEN SQLSTATE 'MUID2' THEN
             NULL;

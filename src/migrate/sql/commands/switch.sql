@@ -12,10 +12,13 @@ DECLARE
     END;
     facts jsonb;
 BEGIN
+    PERFORM pg_temp.add_mark_steps(
+        CASE next_stage WHEN 'preparing' THEN '{revert}' WHEN 'both keys' THEN '{switch}' ELSE '{switch,finish}' END::text[]);
     PERFORM pg_temp.drop_old_views();
-    PERFORM pg_temp.remove_sync_steps();
+    PERFORM pg_temp.remove_sync_steps(keeps_conditions => pg_temp.keeps_outgoing_columns());
     PERFORM pg_temp.remove_stale_steps();
     IF next_stage = 'switched' THEN
+        PERFORM pg_temp.drop_mark_tables();
         PERFORM pg_temp.drop_pair_tables();
         PERFORM pg_temp.drop_id_sequences();
     END IF;

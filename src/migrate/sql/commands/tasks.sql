@@ -17,7 +17,7 @@ $$;
 
 CREATE FUNCTION pg_temp.has_tasks() RETURNS boolean
 STABLE LANGUAGE sql AS $$
-    SELECT coalesce(job.state ?| '{tasks,remaining}', false) FROM job;
+    SELECT coalesce(job.state ? 'tasks', false) FROM job;
 $$;
 
 -- The stored tasks; for a plan, those that the switch would store.
@@ -25,7 +25,6 @@ CREATE FUNCTION pg_temp.task_list() RETURNS jsonb
 LANGUAGE sql AS $$
     SELECT CASE
                WHEN job.command = 'plan' THEN pg_temp.tasks_after_switch()
-               WHEN job.state ? 'remaining' THEN pg_temp.tasks_of_1_1(job.state -> 'remaining')
                ELSE job.state -> 'tasks'
            END
     FROM job;
@@ -35,7 +34,7 @@ $$;
 CREATE TEMP VIEW task AS
     SELECT listed.ordinal, listed.facts, listed.facts ->> 'action' AS action, r.oid::regclass AS relation,
            CASE
-               WHEN listed.facts ->> 'action' = 'unknown' THEN 'release 1.1 wrote no such statement'
+               WHEN listed.facts ->> 'action' = 'unknown' THEN 'muid-migrate writes no such task'
                WHEN r.oid IS NULL THEN 'the relation no longer has that name'
                WHEN r.oid NOT IN (SELECT affected.relation FROM affected_relation AS affected)
                AND NOT EXISTS (

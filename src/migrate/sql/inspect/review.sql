@@ -87,6 +87,8 @@ BEGIN
     END IF;
     PERFORM pg_temp.need_prepared() WHERE opened.command = 'switch';
     PERFORM pg_temp.need_triggers();
+    PERFORM pg_temp.need_published_marks();
+    PERFORM pg_temp.delete_idle_pairs();
 END;
 $$;
 
@@ -118,6 +120,7 @@ LANGUAGE sql AS $$
     SELECT pg_temp.ask_of_views();
     SELECT pg_temp.ask_of_triggers();
     SELECT pg_temp.ask_of_publications();
+    SELECT pg_temp.ask_of_standbys();
     SELECT pg_temp.ask_of_old_code() FROM job WHERE job.is_reversible;
     SELECT pg_temp.apply_answers();
 $$;

@@ -324,7 +324,7 @@ $$;
 CREATE FUNCTION pg_temp.try_definitions() RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    digest CONSTANT text := md5(concat((SELECT string_agg(d::text, '' ORDER BY d::text) FROM definition AS d),
+    digest CONSTANT text := pg_temp.digest(concat((SELECT string_agg(d::text, '' ORDER BY d::text) FROM definition AS d),
                                        (SELECT string_agg(format('%s.%I %s', i.relation, i.name, c.new_type),
                                             ' ' ORDER BY i.relation, i.name)
                                         FROM column_instance AS i

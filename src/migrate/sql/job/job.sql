@@ -48,7 +48,7 @@ $$;
 CREATE FUNCTION pg_temp.shadow_name(column_name name) RETURNS name
 IMMUTABLE LANGUAGE sql AS $$
     SELECT '_muid_'
-        || CASE WHEN octet_length('_muid_' || column_name) <= 63 THEN column_name::text ELSE md5(column_name) END;
+        || CASE WHEN octet_length('_muid_' || column_name) <= 63 THEN column_name::text ELSE pg_temp.digest(column_name) END;
 $$;
 
 -- The name that its old values have after the switch.
@@ -178,7 +178,7 @@ DECLARE
               WHERE opened.muid_type = ANY (pg_temp.type_chain(a.atttypid)));
 BEGIN
     IF opened.state IS NOT NULL THEN
-        RETURN coalesce(opened.state ->> 'stage', pg_temp.stage_of_1_1(opened.state));
+        RETURN opened.state ->> 'stage';
     END IF;
     IF cardinality(done) = 0 THEN
         RETURN 'new';
@@ -193,6 +193,7 @@ $$;
 CREATE FUNCTION pg_temp.read_state() RETURNS void
 LANGUAGE sql AS $$
     SELECT pg_temp.find_keys();
+    SELECT pg_temp.convert_state();
 
     UPDATE job_key AS k
     SET name = (SELECT (pg_temp.column_names(c.conrelid, c.conkey))[1]
@@ -259,7 +260,7 @@ STABLE LANGUAGE sql AS $$
                      ORDER BY k.number)
     FROM job
     CROSS JOIN job_key AS k
-    CROSS JOIN LATERAL jsonb_build_object('members', job.members, 'options', k.options, 'slot_source',
+    CROSS JOIN LATERAL jsonb_build_object('format', pg_temp.state_format(), 'members', job.members, 'options', k.options, 'slot_source',
         k.slot_source, 'has_secret', k.has_secret, 'has_pairs', k.has_pairs, 'links',
         pg_temp.link_facts(k.number)) AS own (facts);
 $$;

@@ -8,7 +8,7 @@
 CREATE TEMP VIEW dependent_index AS
     SELECT i.*, c.relname, c.relkind, c.relnamespace, c.reloptions, c.relam, c.relispartition, s.spcname,
            k.oid AS constraint_id, k.contype, t.relkind = 'm' AS is_on_view,
-           '_muid_' || md5(pg_get_indexdef(i.indexrelid)) AS follower
+           '_muid_' || pg_temp.digest(pg_get_indexdef(i.indexrelid)) AS follower
     FROM pg_index AS i
     JOIN pg_class AS c ON c.oid = i.indexrelid
     JOIN pg_class AS t ON t.oid = i.indrelid

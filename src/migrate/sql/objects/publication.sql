@@ -21,13 +21,12 @@ $$;
 
 CREATE FUNCTION pg_temp.ask_of_publications() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.ask_together('replication', quote_ident(p.pubname),
-        format('Publication %I has changed tables. Its subscribers stop unless they follow docs/migrating-replicas.md.',
-            p.pubname),
-        quote_ident(p.pubname), t.relid::regclass::text)
-    FROM pg_publication AS p
-    CROSS JOIN LATERAL pg_get_publication_tables(p.pubname) AS t
-    WHERE t.relid IN (SELECT i.relation FROM column_instance AS i);
+    SELECT pg_temp.ask_together('replication', quote_ident(t.pubname),
+        format(concat('Publication %I has changed tables. Each subscriber stops until it has run the SQL that ',
+                      '"plan" prints for it; see docs/migrating-replicas.md.'), t.pubname),
+        quote_ident(t.pubname), t.relation::text)
+    FROM published_table AS t
+    WHERE t.relation IN (SELECT i.relation FROM column_instance AS i);
 $$;
 
 CREATE FUNCTION pg_temp.switch_publications() RETURNS void

@@ -42,34 +42,50 @@ DECLARE
                 ELSE 'NULL'
             END]];
     id_for CONSTANT text := $template$DECLARE
-    id {muid};
+    id {muid} := coalesce({prefix}_find(old_key), {prefix}_recall(old_key));
+    is_reserved CONSTANT boolean := proposed IS NULL;
 BEGIN
-    WHILE old_key IS NOT NULL AND id IS NULL LOOP
-        id := coalesce({prefix}_find(old_key), {prefix}_recall(old_key));
-        EXIT WHEN id IS NOT NULL OR (proposed IS NULL AND NOT may_invent);
-        proposed := coalesce(proposed, {imported_id});
-        IF proposed IS NULL OR {prefix}_key_of(proposed) IS NOT NULL THEN
-            proposed := {muid_schema}.gen_muid();
-        END IF;
-        id := {prefix}_offer(old_key, proposed);
-    END LOOP;
-    RETURN id;
+    IF old_key IS NULL OR id IS NOT NULL OR (is_reserved AND NOT may_invent) THEN
+        RETURN id;
+    END IF;
+    proposed := coalesce(proposed, {imported_id});
+    IF proposed IS NULL OR {prefix}_key_of(proposed) IS NOT NULL THEN
+        proposed := {muid_schema}.gen_muid();
+    END IF;
+    proposed := {prefix}_agree('key ' || old_key, proposed::text);
+
+    -- Another transaction may have committed a partner meanwhile.
+    id := coalesce({prefix}_find(old_key), {prefix}_recall(old_key));
+    IF id IS NULL THEN
+        PERFORM {prefix}_pair(old_key, proposed, is_reserved);
+    END IF;
+    RETURN coalesce(id, proposed);
 END$template$;
     key_for CONSTANT text := $template$DECLARE
-    old_key CONSTANT {family} := {prefix}_key_of(id);
+    old_key {family} := {prefix}_key_of(id);
 BEGIN
     IF id IS NULL OR old_key IS NOT NULL THEN
         RETURN old_key;
     END IF;
-    proposed := coalesce(proposed, {prefix}_next_key());
-    IF {prefix}_find(proposed) IS NULL THEN
+    proposed := {prefix}_agree('id ' || id::text, coalesce(proposed, {prefix}_next_key())::text);
+
+    -- Another transaction may have committed a partner meanwhile.
+    old_key := {prefix}_key_of(id);
+    IF old_key IS NULL AND {prefix}_find(proposed) IS NULL THEN
         PERFORM {prefix}_forget(proposed, NULL);
-        PERFORM {prefix}_offer(proposed, id);
+        PERFORM {prefix}_pair(proposed, id, false);
     END IF;
-    RETURN coalesce({prefix}_recall_key(id), proposed);
+    RETURN coalesce(old_key, proposed);
+END$template$;
+    -- Of a link's two values, the one that has a parent is the truth.
+    true_id CONSTANT text := $template$CREATE FUNCTION {prefix}_true_id({family}, {muid}) RETURNS {muid} RETURN CASE
+    WHEN EXISTS (SELECT FROM {root} AS parent WHERE parent.{new_column} = $2) THEN $2
+    ELSE coalesce({prefix}_find($1), $2)
 END$template$;
 BEGIN
+    PERFORM pg_temp.add_agreement_function(key);
     PERFORM pg_temp.add_step('add_functions', 4, key.prefix,
+        pg_temp.render(true_id, names),
         pg_temp.render('CREATE FUNCTION {prefix}_next_key() RETURNS {family} RETURN ({default})::{family}', names),
         pg_temp.render($template$CREATE FUNCTION {prefix}_key_of({muid}) RETURNS {family} RETURN coalesce(
     (SELECT parent.{old_column}::{family} FROM {root} AS parent WHERE parent.{new_column} = $1),
@@ -125,6 +141,26 @@ BEGIN
         conversions := conversions || pg_temp.or_as_it_is(changed, id, item);
     END LOOP;
     RETURN pg_temp.for_each_key(changed, old_value, pg_temp.conditions_of(changed, 'NEW', true), conversions);
+END;
+$$;
+
+-- The new value in the row NEW, with the id of its old key's parent in place of one that has no parent.
+CREATE FUNCTION pg_temp.mended_value(changed changed_column) RETURNS text
+STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    old_item CONSTANT text := pg_temp.item_of(changed, pg_temp.function_for('read', changed) || '(NEW)');
+    new_value CONSTANT text := format('NEW.%I', changed.new_column);
+    new_item CONSTANT text := pg_temp.item_of(changed, new_value);
+    conversions CONSTANT text[] := ARRAY(
+        SELECT pg_temp.or_as_it_is(changed,
+            format('%s_true_id(%s, %s)', (h.key).qualified_prefix, pg_temp.as_key(h.key, changed.family, old_item),
+                pg_temp.as_id(changed, new_item)),
+            new_item)
+        FROM held_key AS h
+        WHERE h.ordinal = changed.ordinal
+        ORDER BY h.place);
+BEGIN
+    RETURN pg_temp.for_each_key(changed, new_value, pg_temp.conditions_of(changed, 'NEW', true), conversions);
 END;
 $$;
 
@@ -219,7 +255,8 @@ $$;
 --   first trigger, the old   the new value follows the old;
 --   first trigger, the new   the old value follows the new;
 --   first trigger, both      it is an error if they disagree;
---   last trigger, any        the old value follows the new, if they disagree.
+--   last trigger, neither    if they disagree, the one without a parent follows the other;
+--   last trigger, any other  the old value follows the new, if they disagree.
 -- To convert a value that has no partner also gives it one; see add_partner_functions().
 CREATE FUNCTION pg_temp.code_for_both_links(changed changed_column) RETURNS text
 STABLE LANGUAGE plpgsql AS $$
@@ -247,6 +284,9 @@ BEGIN
             RAISE check_violation USING MESSAGE = {disagree},
                 DETAIL = format('They are %s and %s.', NEW.{new}, NEW.{old});
         END IF;
+        IF NOT wrote_old AND NOT wrote_new THEN
+            NEW.{new} := {mended};
+        END IF;
         {follow_new}
     END IF;$template$, ARRAY[
         ARRAY['read', pg_temp.function_for('read', changed)],
@@ -255,6 +295,7 @@ BEGIN
         ARRAY['may_have_new_parent', pg_temp.may_have_new_parent(changed)],
         ARRAY['from_old', pg_temp.value_for_new_code(changed, false)],
         ARRAY['expected', pg_temp.value_for_new_code(changed, true)],
+        ARRAY['mended', pg_temp.mended_value(changed)],
         ARRAY['follow_new', pg_temp.code_to_follow_new(changed)],
         ARRAY['disagree',
             quote_literal(format('columns %I and %I of %s do not mean the same row',

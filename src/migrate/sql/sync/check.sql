@@ -6,7 +6,7 @@
 -- table has been truncated or rewritten, which also moves its rows.
 CREATE FUNCTION pg_temp.check_digest() RETURNS text
 STABLE LANGUAGE sql AS $$
-    SELECT md5(concat(
+    SELECT pg_temp.digest(concat(
         (SELECT string_agg(format('%s %s', t.oid, t.version), ' ' ORDER BY t.oid) FROM our_trigger AS t),
         (SELECT string_agg(format('%s %s', pg_relation_filenode(u.relation), u.attnum), ' ' ORDER BY u.unit_number)
          FROM backfill_unit AS u)));
@@ -15,7 +15,7 @@ $$;
 CREATE FUNCTION pg_temp.can_resume_check() RETURNS boolean
 LANGUAGE sql AS $$
     SELECT job.state #>> '{check,digest}' IS NOT DISTINCT FROM pg_temp.check_digest()
-        AND pg_temp.pair_tables_are_marked()
+        AND pg_temp.pairs_agree_with_rows()
     FROM job;
 $$;
 
@@ -26,7 +26,7 @@ $$;
 
 CREATE FUNCTION pg_temp.begin_check() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.mark_pair_tables();
+    SELECT pg_temp.delete_outdated_pairs();
     SELECT pg_temp.save_state(jsonb_build_object('check', jsonb_build_object('digest', pg_temp.check_digest())));
 $$;
 

@@ -85,7 +85,7 @@ $$;
 
 CREATE FUNCTION pg_temp.not_null_check_name(column_name name) RETURNS name
 IMMUTABLE LANGUAGE sql AS $$
-    SELECT ('_muid_' || md5(column_name))::name;
+    SELECT ('_muid_' || pg_temp.digest(column_name))::name;
 $$;
 
 -- The checks that let the switch set NOT NULL without a scan.  is_valid is null
@@ -125,7 +125,7 @@ CREATE TEMP VIEW needed_index (relation, name, is_unique, purpose, definition) A
     JOIN dependent_index AS i ON i.indrelid = k.root AND i.indisprimary
     UNION ALL
     SELECT i.relation,
-           '_muid_' || md5(concat(format('%s.%I', i.relation, i.name),
+           '_muid_' || pg_temp.digest(concat(format('%s.%I', i.relation, i.name),
                                CASE WHEN c.form <> 'id' THEN pg_temp.is_pending(c) END)),
            false, 'pending',
            -- An array or a text can be too long for an index.
@@ -162,7 +162,7 @@ CREATE TEMP VIEW stale_check AS
 -- A digest of all that our triggers and functions were made for.
 CREATE FUNCTION pg_temp.sync_digest() RETURNS text
 STABLE LANGUAGE sql AS $$
-    SELECT md5(concat(
+    SELECT pg_temp.digest(concat(
                    (SELECT string_agg(format('%s %I %s %s %s', c.relation, c.name, c.attnum, c.is_declared,
                                           pg_temp.needs_not_null_check(c.ordinal)),
                                       ' ' ORDER BY c.relation::text, c.attnum)
@@ -207,6 +207,7 @@ STABLE LANGUAGE sql AS $$
         AND pg_temp.has_followers_and_triggers()
         AND NOT EXISTS (SELECT FROM not_null_check AS n WHERE n.is_valid IS NULL)
         AND NOT EXISTS (SELECT FROM stale_check)
+           AND NOT EXISTS (SELECT FROM missing_mark_table)
         AND (job.command NOT IN ('plan', 'prepare')
              OR job.state -> 'excused' IS NOT DISTINCT FROM pg_temp.excuse_facts())
     FROM job;
@@ -222,9 +223,6 @@ BEGIN
     END IF;
     IF pg_temp.has_both_keys() THEN
         RETURN NOT EXISTS (SELECT FROM not_null_check AS n WHERE n.is_valid IS NOT true);
-    END IF;
-    IF pg_temp.was_prepared_by_1_1() THEN
-        RETURN pg_temp.is_prepared_for_1_1();
     END IF;
     RETURN pg_temp.followers_are_current() AND NOT EXISTS (SELECT FROM not_null_check AS n WHERE NOT n.is_valid);
 END;

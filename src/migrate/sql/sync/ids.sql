@@ -125,8 +125,6 @@ BEGIN
     IF (pg_temp.column_of(key)).follower_attnum IS NULL THEN
         key.has_secret := true;
         key.slot_source := CASE WHEN pg_temp.keys_fit_slots(key) THEN 'key' ELSE 'counter' END;
-    ELSE
-        key.slot_source := coalesce(key.slot_source, pg_temp.slot_source_of_1_1(key));
     END IF;
     UPDATE job_key AS k SET has_secret = key.has_secret, slot_source = key.slot_source WHERE k.number = key.number;
 END;
@@ -280,9 +278,4 @@ LANGUAGE sql AS $$
                (key.options ->> 'fallback-time')::timestamptz, key.root,
                CASE WHEN key.slot_source = 'key' THEN 'old keys' ELSE 'places in the table' END))
     WHERE key.options ? 'fallback-time';
-
-    SELECT pg_temp.note('ids',
-        concat('Release 1.1 began this migration, so each id shows its row''s number. ',
-               'To hide that, run "abort" and begin again.'))
-    WHERE NOT key.options ? 'from' AND NOT key.has_secret;
 $$;
