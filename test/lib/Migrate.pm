@@ -12,14 +12,14 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 use Text::ParseWords qw(shellwords);
 
-## no critic (ProhibitAutomaticExportation, ProhibitPackageVars)
+## no critic (ProhibitAutomaticExportation)
 our @EXPORT = qw(
   shop_node new_shop shop old_code shop_error shop_schema sql_file start_migrate migrate migrate_ok migrate_fails set_trap kill_at
-  dump_shop same_schema questions_of
+  dump_shop same_schema questions_of released_program
 );
-our $program = 'muid-migrate';
 ## use critic
 
+my $program = 'muid-migrate';
 my $REFUSED = 1 << 8;
 my $node;
 
@@ -83,6 +83,26 @@ sub shop_schema
 {
 	my ($key, $reference) = @_;
 	return slurp_file("$source/test/lib/shop.sql") =~ s/:key\b/$key/gr =~ s/:reference\b/$reference/gr;
+}
+
+# Builds the command of an earlier release, and gives a function that runs its argument with that.
+sub released_program
+{
+	my ($commit) = @_;
+	plan skip_all => "commit $commit is not in the history of this source"
+	  if !-e "$source/.git" || system_log('git', '-C', $source, 'cat-file', '-e', $commit) != 0;
+
+	my $build = PostgreSQL::Test::Utils::tempdir();
+	delete local $ENV{MAKEFLAGS};
+	IPC::Run::run([ 'git', '-C', $source, 'archive', $commit, qw(Makefile muid.control src) ], q(|), [ 'tar', '-C', $build, '-xf', q(-) ])
+	  or BAIL_OUT("could not unpack commit $commit");
+	system_or_bail('make', '-s', '-C', $build, 'PG_CONFIG=pg_config', 'muid-migrate');
+	return sub {
+		my ($action) = @_;
+		$program = "$build/muid-migrate";
+		$action->();
+		$program = 'muid-migrate';
+	};
 }
 
 # Both kinds of output go to ${$output}.

@@ -49,6 +49,9 @@ my $writes = <<~'SQL';
 	INSERT INTO unrelated DEFAULT VALUES;
 	SQL
 
+my ($plan, $prepare) = commands_under('Set up the subscriber');
+my ($refresh, $is_ready) = doc_sql($page, 'Set up the subscriber');
+
 sub subscribe
 {
 	my ($tables, $published) = @_;
@@ -57,15 +60,20 @@ sub subscribe
 	sql($subscriber, "SET ROLE owner; $tables", 'shop');
 	new_shop("$tables $rows");
 	sql($publisher, "CREATE PUBLICATION shop FOR $published", 'shop');
+	sql($publisher, 'ALTER PUBLICATION shop OWNER TO owner', 'shop') if $published ne 'ALL TABLES';
 	sql($subscriber, "CREATE SUBSCRIPTION shop CONNECTION '@{[ $publisher->connstr('shop') =~ s/'//gr ]}' PUBLICATION shop", 'shop');
+	command_ok([ as_owner($plan) ], 'plan writes the subscriber\'s SQL');
+	return wait_for($subscriber, $is_ready, 'shop');
+}
 
-	my ($create_marks, $publish_marks) = doc_sql($page, 'Set up the marks');
-	my ($set_up, $is_ready) = doc_sql($page, 'Set up the subscriber');
-	wait_for($subscriber, $is_ready, 'shop');
-	sql($subscriber, "SET ROLE owner; $create_marks", 'shop');
-	shop($create_marks);
-	sql($publisher, $publish_marks, 'shop') if $published ne 'ALL TABLES';
-	sql($subscriber, 'SET ROLE owner; ' . $set_up =~ s/(?=ALTER SUBSCRIPTION)/RESET ROLE;/r, 'shop');
+sub set_up_subscriber
+{
+	return sql($subscriber, 'SET ROLE owner; SET client_min_messages = error;' . slurp_file("$folder/subscriber.sql"), 'shop');
+}
+
+sub refresh
+{
+	sql($subscriber, $refresh, 'shop');
 	return wait_for($subscriber, $is_ready, 'shop');
 }
 
@@ -90,8 +98,7 @@ sub follow
 	return same_rows($name);
 }
 
-my ($plain) = commands_under('Switch');
-my ($switch, $revert, $finish) = commands_under('Switch with a way back');
+my ($plain, $switch, $revert, $finish) = map { "muid-migrate $_ --table customers" } 'switch', 'switch --reversible', 'revert', 'finish';
 my @reversible = (switch => $switch, revert => $revert, 'second switch' => $switch, finish => $finish);
 my $integers = tables('bigint', 'GENERATED ALWAYS AS IDENTITY');
 my $texts = tables('text', 'DEFAULT gen_random_uuid()');
@@ -103,8 +110,9 @@ for my $case (
 	my ($name, $tables, $published, @steps) = @{$case};
 	my $log_start = -s $subscriber->logfile;
 	subscribe($tables, $published);
-	follow("$name, prepare", "muid-migrate @prepare --table customers");
-	is(sql_error($subscriber, q{BEGIN; INSERT INTO key_steps VALUES ('switch'), ('finish'); ROLLBACK}, 'shop'), q(), "$name: a trial of the function");
+	set_up_subscriber();
+	follow("$name, prepare", $prepare);
+	refresh();
 	while (my ($step, $commands) = splice @steps, 0, 2)
 	{
 		follow("$name, $step", $commands);
@@ -115,15 +123,38 @@ for my $case (
 	sql($subscriber, 'DROP SUBSCRIPTION shop', 'shop');
 }
 
-subscribe($texts, 'ALL TABLES');
-like(join(q(), questions_of(@prepare)), qr/Publication shop has changed tables.*\Q$page\E/s, 'there is a question');
-migrate_ok('a publication', @prepare);
-migrate_ok('with no mark', qw(switch --reversible));
-shop($writes);
-$subscriber->wait_for_log(qr/is missing replicated column/);
-sql($subscriber, q{INSERT INTO key_steps (step) VALUES ('switch')}, 'shop');
-same_rows('a forgotten mark, inserted by hand');
-follow('text, revert', $revert);
+# Text columns would take muids without complaint.
+for my $published ('ALL TABLES', 'TABLE customers, orders, unrelated')
+{
+	subscribe($texts, $published);
+	like(join(q(), questions_of(@prepare)), qr/Publication shop has changed tables.*\Q$page\E/s, 'there is a question');
+	my $log_start = -s $subscriber->logfile;
+	migrate_ok('a subscriber that is not set up', @prepare);
+	$subscriber->wait_for_log(qr/is missing replicated column|does not exist/, $log_start);
+	set_up_subscriber();
+	same_rows("$published, set up late");
+
+	$log_start = -s $subscriber->logfile;
+	migrate_ok('a subscription that is not refreshed', 'switch');
+	shop($writes);
+	$subscriber->wait_for_log(qr/is missing replicated column: "has_/, $log_start);
+	is(sql($subscriber, 'SELECT count(*) FROM customers WHERE length(id) <> 36', 'shop'), 0, 'it stops before a muid gets into an old key');
+	my $marks = sql($subscriber, q{SELECT relname FROM pg_class WHERE relname ~ '^_muid_\d+_marks$'}, 'shop');
+	sql($subscriber, "INSERT INTO $marks VALUES ('switch'), ('finish')", 'shop');
+	same_rows("$published, with the marks inserted by hand");
+	sql($subscriber, 'DROP SUBSCRIPTION shop', 'shop');
+}
+
+subscribe($texts, 'TABLE customers, orders');
+set_up_subscriber();
+sql($publisher, 'ALTER PUBLICATION shop OWNER TO CURRENT_USER', 'shop');
+my ($for_owner) = migrate_ok('the publication of another role', @prepare) =~ /owner run: (.*)/;
+migrate_fails('no switch until it has the marks', qr/not the marks that its subscribers need/, 'switch');
+sql($publisher, $for_owner, 'shop');
+refresh();
+migrate_ok('with the marks', 'switch');
+$publisher->wait_for_catchup('shop');
+is(sql($subscriber, 'SELECT DISTINCT pg_typeof(id) FROM customers', 'shop'), 'muid', 'the subscriber has followed');
 sql($subscriber, 'DROP SUBSCRIPTION shop', 'shop');
 $subscriber->stop;
 
@@ -150,6 +181,12 @@ sql($standby, 'SELECT pg_wal_replay_resume()');
 ok($backfill->finish, 'it goes on when the standby has caught up') or diag $output;
 $publisher->wait_for_catchup($standby);
 
+$output = q();
+my $rehearsal = start_migrate(\$output, qw(switch --rehearse));
+$rehearsal->pump until $output =~ /waiting for transactions from before the backfill to end on a standby.*: standby/;
+is($old_snapshot->query_safe(q{SELECT count(*) FROM customers WHERE concat(id) <> ''; COMMIT}), 50, 'the switch waits for an old snapshot');
+ok($rehearsal->finish, 'and goes on when that has ended') or diag $output;
+
 my $types = 'SELECT pg_typeof(id), pg_typeof(customer_id), count(*) FROM customers JOIN orders ON id = customer_id GROUP BY 1, 2';
 my $report = $standby->background_psql('shop', on_error_stop => 0);
 $report->query_safe('BEGIN; SELECT FROM customers');
@@ -161,10 +198,12 @@ $publisher->wait_for_catchup($standby);
 is(log_count($standby, qr/holding a relation lock for too long/), 1, 'the switch cancels a transaction that has read the table');
 is(sql($standby, $types, 'shop'), 'muid|muid|50', 'then the standby shows muids');
 is(sql($standby, "SET search_path = muid_before; $types", 'shop'), 'bigint|bigint|50', 'and old keys to old code');
-
-# From 19 on, count(id) trusts NOT NULL and reads no id.
-is($old_snapshot->query_safe(q{SELECT count(*), count(*) FILTER (WHERE concat(id) <> '') FROM customers}),
-	'50|0', 'a snapshot from before the backfill sees null keys');
 $_->quit for $old_snapshot, $report;
+
+migrate_ok('beside a standby', 'revert');
+sql($standby, 'ALTER SYSTEM SET hot_standby_feedback = off; SELECT pg_reload_conf()');
+wait_for($publisher, 'SELECT backend_xmin IS NULL AND NOT EXISTS (SELECT FROM pg_replication_slots WHERE xmin IS NOT NULL) FROM pg_stat_replication');
+sql($publisher, 'REVOKE pg_read_all_stats FROM owner');
+like(join(q(), questions_of('switch')), qr/no hot_standby_feedback.*--accept standbys/s, 'a standby without feedback is a question');
 
 done_testing();

@@ -22,8 +22,10 @@ $$;
 CREATE FUNCTION pg_temp.dollar_quoted(body text) RETURNS text
 IMMUTABLE LANGUAGE sql AS $$
     SELECT concat(quote.mark, E'\n', body, E'\n', quote.mark)
-    FROM (SELECT CASE WHEN strpos(body, repeat('$', 2)) = 0 THEN repeat('$', 2) ELSE '$_' || pg_temp.digest(body) || '$' END)
-        AS quote (mark);
+    FROM (SELECT CASE
+                     WHEN strpos(body, repeat('$', 2)) = 0 THEN repeat('$', 2)
+                     ELSE '$_' || pg_temp.digest(body) || '$'
+                 END) AS quote (mark);
 $$;
 
 CREATE FUNCTION pg_temp.qualified(schema_id oid, name text) RETURNS text

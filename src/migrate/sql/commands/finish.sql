@@ -33,8 +33,8 @@ LANGUAGE sql AS $$
     FROM changed_column AS c
     JOIN held_key AS h ON h.ordinal = c.ordinal
     CROSS JOIN LATERAL pg_temp.list_rows(c.relation,
-        format('EXISTS (SELECT FROM unnest(%s::text[]) AS item (id) JOIN %s AS pair ON pair.id = %s.muid_or_null(item.id) '
-                || 'WHERE %s)',
+        format(concat('EXISTS (SELECT FROM unnest(%s::text[]) AS item (id) ',
+                      'JOIN %s AS pair ON pair.id = %s.muid_or_null(item.id) WHERE %s)'),
             format(CASE WHEN c.form = 'array' THEN 'child.%I' ELSE 'ARRAY[child.%I]' END, c.new_column),
             pg_temp.pair_table(h.key), (SELECT job.muid_schema FROM job), pg_temp.is_unclaimed_pair(h.key)),
         pg_temp.describe_orphan(c, format('child.%I', c.old_column)), with_partitions => true) AS bad

@@ -63,7 +63,8 @@ CREATE TEMP VIEW mark_to_publish AS
            pg_has_role(p.pubowner, 'USAGE') AS is_allowed
     FROM affected_publication AS p
     CROSS JOIN our_mark_table AS t
-    WHERE (p.publication_id, t.relation) NOT IN (SELECT other.publication_id, other.relation FROM published_table AS other)
+    WHERE (p.publication_id, t.relation) NOT IN (
+        SELECT other.publication_id, other.relation FROM published_table AS other)
     GROUP BY p.pubname, p.pubowner;
 
 CREATE FUNCTION pg_temp.publish_statements() RETURNS SETOF text

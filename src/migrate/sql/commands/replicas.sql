@@ -28,7 +28,7 @@ CREATE FUNCTION pg_temp.ask_of_standbys() RETURNS void
 LANGUAGE sql AS $$
     SELECT pg_temp.ask_together('replication', 'standbys',
         concat('These standbys send no hot_standby_feedback, so the switch cannot wait for their transactions. ',
-            'One that is older than the backfill, and first reads a changed table after the switch, would see null keys.'),
+            'One that began before the backfill would see null keys after the switch.'),
         'standbys', s.name)
     FROM standby AS s
     WHERE s.oldest_xid IS NULL;

@@ -14,7 +14,8 @@ CREATE TEMP VIEW identity_index AS
            i.indisprimary AND NOT i.relispartition AS is_own_primary_key,
            CASE WHEN i.indisreplident THEN format('USING INDEX %I', i.relname) ELSE 'DEFAULT' END AS identity,
            (SELECT string_agg(quote_ident(coalesce(c.follower, listed.name)), ', ' ORDER BY listed.ordinal)
-            FROM unnest(pg_temp.column_names(i.indrelid, i.indkey::smallint[])) WITH ORDINALITY AS listed (name, ordinal)
+            FROM unnest(pg_temp.column_names(i.indrelid, i.indkey::smallint[])) WITH ORDINALITY
+                AS listed (name, ordinal)
             LEFT JOIN column_instance AS c ON c.relation = i.indrelid AND c.name = listed.name) AS column_list,
            ARRAY(SELECT c.name FROM column_instance AS c WHERE c.relation = i.indrelid AND c.attnum = ANY (i.indkey))
                AS changed_names
@@ -30,7 +31,8 @@ LANGUAGE sql AS $$
      FROM subscribed_column AS c
      ORDER BY c.relation::text, c.attnum)
     UNION ALL
-    (SELECT format('CREATE UNIQUE INDEX CONCURRENTLY IF NOT EXISTS %I ON %s (%s)', i.successor, i.relation, i.column_list)
+    (SELECT format('CREATE UNIQUE INDEX CONCURRENTLY IF NOT EXISTS %I ON %s (%s)',
+         i.successor, i.relation, i.column_list)
      FROM identity_index AS i
      ORDER BY i.relation::text)
     UNION ALL
@@ -83,7 +85,9 @@ LANGUAGE sql AS $$
     FROM identity_index AS i
     WHERE i.is_own_primary_key
     UNION ALL
-    SELECT format('ALTER TABLE %s REPLICA IDENTITY DEFAULT', i.relation) FROM identity_index AS i WHERE i.is_own_primary_key
+    SELECT format('ALTER TABLE %s REPLICA IDENTITY DEFAULT', i.relation)
+    FROM identity_index AS i
+    WHERE i.is_own_primary_key
     UNION ALL
     SELECT format('ALTER TABLE %s ALTER %I %s', c.relation, pg_temp.old_name(c.name),
         unnest(ARRAY['DROP IDENTITY IF EXISTS', 'DROP DEFAULT', 'DROP NOT NULL']))
@@ -131,8 +135,8 @@ BEGIN
     RETURN NEXT format('CREATE OR REPLACE FUNCTION %s_follow() RETURNS trigger LANGUAGE plpgsql AS %s', prefix,
         pg_temp.dollar_quoted(
             pg_temp.render(body, ARRAY[ARRAY['guard', quote_literal(prefix || '_guard')], ARRAY['steps', steps]])));
-    RETURN NEXT format('CREATE OR REPLACE TRIGGER follow AFTER INSERT ON %s_marks FOR EACH ROW EXECUTE FUNCTION %1$s_follow()',
-        prefix);
+    RETURN NEXT format('CREATE OR REPLACE TRIGGER follow AFTER INSERT ON %s_marks ', prefix)
+        || format('FOR EACH ROW EXECUTE FUNCTION %s_follow()', prefix);
     RETURN NEXT format('ALTER TABLE %s_marks ENABLE ALWAYS TRIGGER follow', prefix);
 END;
 $$;

@@ -13,7 +13,11 @@ DECLARE
     facts jsonb;
 BEGIN
     PERFORM pg_temp.add_mark_steps(
-        CASE next_stage WHEN 'preparing' THEN '{revert}' WHEN 'both keys' THEN '{switch}' ELSE '{switch,finish}' END::text[]);
+        CASE next_stage
+            WHEN 'preparing' THEN ARRAY['revert']
+            WHEN 'both keys' THEN ARRAY['switch']
+            ELSE ARRAY['switch', 'finish']
+        END);
     PERFORM pg_temp.drop_old_views();
     PERFORM pg_temp.remove_sync_steps(keeps_conditions => pg_temp.keeps_outgoing_columns());
     PERFORM pg_temp.remove_stale_steps();

@@ -3,7 +3,8 @@
 CREATE TYPE pg_temp.table_column AS (attrelid oid, attnum int, attname name, atttypid oid);
 
 -- Whether a definition would pass if these columns held the key too.
-CREATE FUNCTION pg_temp.passes_with_links(tried definition, copied regclass[], links pg_temp.table_column[]) RETURNS boolean
+CREATE FUNCTION pg_temp.passes_with_links(tried definition, copied regclass[], links pg_temp.table_column[])
+RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
     link pg_temp.table_column;

@@ -81,7 +81,8 @@ STABLE LANGUAGE sql AS $$
     SELECT ending.names_key
     FROM regexp_split_to_array(pg_temp.snake_case(name), '[^[:alnum:]]+') AS split (words)
     CROSS JOIN LATERAL generate_subscripts(split.words, 1) AS first (word)
-    CROSS JOIN LATERAL pg_temp.names_key(wanted_key, array_to_string(split.words[first.word:], '')) AS ending (names_key)
+    CROSS JOIN LATERAL pg_temp.names_key(wanted_key, array_to_string(split.words[first.word:], ''))
+        AS ending (names_key)
     WHERE ending.names_key IS NOT NULL
     ORDER BY first.word
     LIMIT 1;

@@ -132,14 +132,17 @@ LANGUAGE plpgsql AS $$
 DECLARE
     unlinked CONSTANT unlinked_column := candidate.unlinked;
     type_column_type CONSTANT regtype := (
-        SELECT a.atttypid FROM pg_attribute AS a WHERE a.attrelid = unlinked.relation AND a.attname = unlinked.type_column);
+        SELECT a.atttypid
+        FROM pg_attribute AS a
+        WHERE a.attrelid = unlinked.relation AND a.attname = unlinked.type_column);
     labels CONSTANT text[] := (
         SELECT array_agg(e.enumlabel)
         FROM pg_enum AS e
         WHERE e.enumtypid = type_column_type AND pg_temp.ends_in_key(key.number, e.enumlabel));
 BEGIN
     IF candidate.is_linkable AND labels IS NOT NULL THEN
-        PERFORM pg_temp.ask_of_column(candidate, format('it has no values, but %I can name that table', unlinked.type_column),
+        PERFORM pg_temp.ask_of_column(candidate,
+            format('it has no values, but %I can name that table', unlinked.type_column),
             NULL, ARRAY[pg_temp.answer('if it does', pg_temp.link_option(candidate),
                 '--where ' || pg_temp.condition_for(unlinked, labels))]);
     ELSEIF candidate.is_linkable AND candidate.suggestion = 'strongly' AND unlinked.type_column IS NULL THEN

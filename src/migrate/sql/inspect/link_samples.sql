@@ -128,7 +128,8 @@ CREATE FUNCTION pg_temp.sampled_values(candidate link_candidate) RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT format('(%s, %L, %s::text COLLATE "C", %s COLLATE "C")', candidate.number, candidate.pattern,
         coalesce('sample.' || quote_ident((candidate.unlinked).type_column), 'NULL'),
-        format(CASE WHEN (candidate.unlinked).is_array THEN '(sample.%I::text[])[:100]' ELSE 'ARRAY[sample.%I::text]' END,
+        format(
+            CASE WHEN (candidate.unlinked).is_array THEN '(sample.%I::text[])[:100]' ELSE 'ARRAY[sample.%I::text]' END,
             (candidate.unlinked).name));
 $$;
 

@@ -126,7 +126,8 @@ EXCEPTION WHEN SQLSTATE 'MUID0' THEN
         IF SQLSTATE = '42883' AND SQLERRM ~ 'new_key_\d+.* new_key_\d+' THEN
             RETURN 'compares keys of two types';
         END IF;
-        RETURN 'depends on the old type of the key: ' || replace(replace(SQLERRM, 'new_key_text', 'text'), 'new_key', 'muid');
+        RETURN 'depends on the old type of the key: '
+            || replace(replace(SQLERRM, 'new_key_text', 'text'), 'new_key', 'muid');
 END;
 $$;
 
@@ -228,7 +229,9 @@ BEGIN
             SELECT a.attnum
             FROM pg_attribute AS a
             JOIN pg_type AS t ON t.oid = a.atttypid
-            WHERE a.attrelid = view_name::regclass AND t.typnamespace = pg_my_temp_schema() AND t.typname ~ '^_?new_key');
+            WHERE a.attrelid = view_name::regclass
+              AND t.typnamespace = pg_my_temp_schema()
+              AND t.typname ~ '^_?new_key');
         refused_use := (
             SELECT min(found.use)
             FROM unnest(outcome.uses) AS found (use)
@@ -324,11 +327,12 @@ $$;
 CREATE FUNCTION pg_temp.try_definitions() RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    digest CONSTANT text := pg_temp.digest(concat((SELECT string_agg(d::text, '' ORDER BY d::text) FROM definition AS d),
-                                       (SELECT string_agg(format('%s.%I %s', i.relation, i.name, c.new_type),
-                                            ' ' ORDER BY i.relation, i.name)
-                                        FROM column_instance AS i
-                                        JOIN changed_column AS c ON c.ordinal = i.ordinal)));
+    definitions CONSTANT text := (SELECT string_agg(d::text, '' ORDER BY d::text) FROM definition AS d);
+    new_types CONSTANT text := (
+        SELECT string_agg(format('%s.%I %s', i.relation, i.name, c.new_type), ' ' ORDER BY i.relation, i.name)
+        FROM column_instance AS i
+        JOIN changed_column AS c ON c.ordinal = i.ordinal);
+    digest CONSTANT text := pg_temp.digest(concat(definitions, new_types));
     outcomes trial_outcome[] := '{}';
 BEGIN
     IF digest = (SELECT job.tried_digest FROM job) THEN

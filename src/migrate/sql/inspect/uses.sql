@@ -105,7 +105,8 @@ STABLE LANGUAGE sql AS $$
         FROM node AS clause
         JOIN node AS owner ON owner.id = clause.parent
         WHERE clause.label IN ('sortClause', 'orderClause', 'aggorder')
-           OR (clause.label = 'aggdistinct' AND pg_temp.function_of_node(owner.fields) <> 'count("any")'::regprocedure)),
+           OR (clause.label = 'aggdistinct'
+               AND pg_temp.function_of_node(owner.fields) <> 'count("any")'::regprocedure)),
     found (use) AS (
         SELECT pg_temp.use_by_node(n.kind, n.fields, c.cargo)
         FROM carrier AS c

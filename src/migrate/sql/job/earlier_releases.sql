@@ -65,15 +65,17 @@ STABLE LANGUAGE sql AS $$
 $$;
 
 -- The pairs of 1.2 were unique and unlogged.  A subscriber that follows the user's own marks has no table for them.
+-- They do not say which ids were reserved, so while both keys are in use we take it that all were.
 CREATE FUNCTION pg_temp.convert_pair_tables() RETURNS void
 LANGUAGE sql AS $$
     SELECT pg_temp.add_steps('add_sequences', 1, t.relation::text,
         ARRAY(SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', t.relation, c.conname)
               FROM pg_constraint AS c
               WHERE c.conrelid = t.relation AND c.contype = 'u')
-            || format('ALTER TABLE %s ADD is_reserved boolean', t.relation)
+            || format('ALTER TABLE %s ADD is_reserved boolean DEFAULT %L', t.relation, pg_temp.has_both_keys())
             || pg_temp.complete_pair_table(t.key)
-            || CASE WHEN NOT EXISTS (SELECT FROM affected_publication) THEN format('ALTER TABLE %s SET LOGGED', t.relation) END)
+            || ARRAY(SELECT format('ALTER TABLE %s SET LOGGED', t.relation)
+                     WHERE NOT EXISTS (SELECT FROM affected_publication)))
     FROM kept_pair_table AS t;
 $$;
 
@@ -142,26 +144,33 @@ BEGIN
 
     parts := pg_temp.match_shape(statement,
         concat('ALTER TABLE {relation} ADD CONSTRAINT {name} FOREIGN KEY {names} REFERENCES {relation}{names}',
-               concat('( MATCH FULL)?(?: ON UPDATE {action})?(?: ON DELETE ',
-                   '{action}(?: {names})?)?( DEFERRABLE)?( INITIALLY DEFERRED)?')));
+            '( MATCH FULL)?(?: ON UPDATE {action})?(?: ON DELETE {action}(?: {names})?)?',
+            '( DEFERRABLE)?( INITIALLY DEFERRED)?'));
     IF parts IS NOT NULL THEN
-        RETURN jsonb_strip_nulls(jsonb_build_object('action', 'adopt', 'relation', parts[1], 'name',
-            (parse_ident(parts[2]))[1], 'columns', pg_temp.parse_names(parts[3]), 'parent', parts[4],
-            'parent_columns', pg_temp.parse_names(parts[5]), 'match_full', parts[6] IS NOT NULL, 'on_update',
-            (SELECT a.code FROM referential_action AS a WHERE a.words = parts[7]),
-            'on_delete',
-            (SELECT a.code FROM referential_action AS a WHERE a.words = parts[8]),
-            'set_columns', pg_temp.parse_names(parts[9]), 'deferrable', parts[10] IS NOT NULL, 'deferred',
-            parts[11] IS NOT NULL));
+        RETURN jsonb_strip_nulls(jsonb_build_object(
+            'action', 'adopt',
+            'relation', parts[1],
+            'name', (parse_ident(parts[2]))[1],
+            'columns', pg_temp.parse_names(parts[3]),
+            'parent', parts[4],
+            'parent_columns', pg_temp.parse_names(parts[5]),
+            'match_full', parts[6] IS NOT NULL,
+            'on_update', (SELECT a.code FROM referential_action AS a WHERE a.words = parts[7]),
+            'on_delete', (SELECT a.code FROM referential_action AS a WHERE a.words = parts[8]),
+            'set_columns', pg_temp.parse_names(parts[9]),
+            'deferrable', parts[10] IS NOT NULL,
+            'deferred', parts[11] IS NOT NULL));
     END IF;
 
     -- quote_literal() doubles backslashes, and then writes E.
     parts :=
         pg_temp.match_shape(statement, 'COMMENT ON CONSTRAINT {name} ON {relation} IS E?''((?:[^'']|'''')*)''');
     IF parts IS NOT NULL THEN
-        RETURN jsonb_build_object('action', 'comment', 'relation', parts[2], 'name',
-            (parse_ident(parts[1]))[1], 'comment',
-            replace(replace(parts[3], '''''', ''''), '\\', '\'));
+        RETURN jsonb_build_object(
+            'action', 'comment',
+            'relation', parts[2],
+            'name', (parse_ident(parts[1]))[1],
+            'comment', replace(replace(parts[3], '''''', ''''), '\\', '\'));
     END IF;
 
     -- We drop the job's own sequence, whichever this names.

@@ -48,7 +48,10 @@ $$;
 CREATE FUNCTION pg_temp.shadow_name(column_name name) RETURNS name
 IMMUTABLE LANGUAGE sql AS $$
     SELECT '_muid_'
-        || CASE WHEN octet_length('_muid_' || column_name) <= 63 THEN column_name::text ELSE pg_temp.digest(column_name) END;
+        || CASE
+               WHEN octet_length('_muid_' || column_name) <= 63 THEN column_name::text
+               ELSE pg_temp.digest(column_name)
+           END;
 $$;
 
 -- The name that its old values have after the switch.
@@ -260,9 +263,14 @@ STABLE LANGUAGE sql AS $$
                      ORDER BY k.number)
     FROM job
     CROSS JOIN job_key AS k
-    CROSS JOIN LATERAL jsonb_build_object('format', pg_temp.state_format(), 'members', job.members, 'options', k.options, 'slot_source',
-        k.slot_source, 'has_secret', k.has_secret, 'has_pairs', k.has_pairs, 'links',
-        pg_temp.link_facts(k.number)) AS own (facts);
+    CROSS JOIN LATERAL jsonb_build_object(
+        'format', pg_temp.state_format(),
+        'members', job.members,
+        'options', k.options,
+        'slot_source', k.slot_source,
+        'has_secret', k.has_secret,
+        'has_pairs', k.has_pairs,
+        'links', pg_temp.link_facts(k.number)) AS own (facts);
 $$;
 
 CREATE FUNCTION pg_temp.save_state(changes jsonb) RETURNS void

@@ -130,7 +130,8 @@ CREATE TEMP VIEW typed_function AS
         SELECT CASE
                    WHEN (coalesce(p.proallargtypes, p.proargtypes::oid[]) || p.prorettype) && outgrown.type_ids
                        THEN 'its signature'
-                   ELSE '"' || regexp_substr(p.prosrc, format('\w+(\s+|\s*::\s*)(%s)\M', outgrown.words), 1, 1, 'i') || '"'
+                   ELSE '"' || regexp_substr(p.prosrc,
+                                           format('\w+(\s+|\s*::\s*)(%s)\M', outgrown.words), 1, 1, 'i') || '"'
                END) AS found (place)
     WHERE found.place IS NOT NULL;
 

@@ -195,8 +195,10 @@ CREATE FUNCTION pg_temp.known_upserts() RETURNS SETOF text
 LANGUAGE plpgsql AS $$
 DECLARE
     upsert CONSTANT text := 'INSERT\s+INTO\s[^;]*\mON\s+CONFLICT\M';
-    statements CONSTANT text :=
-        (SELECT pg_temp.qualified(e.extnamespace, e.extname) FROM pg_extension AS e WHERE e.extname = 'pg_stat_statements');
+    statements CONSTANT text := (
+        SELECT pg_temp.qualified(e.extnamespace, e.extname)
+        FROM pg_extension AS e
+        WHERE e.extname = 'pg_stat_statements');
 BEGIN
     RETURN QUERY SELECT (regexp_matches(p.prosrc, upsert, 'gi'))[1] FROM user_function AS p;
     IF statements IS NOT NULL THEN

@@ -162,8 +162,8 @@ $$;
 
 CREATE FUNCTION pg_temp.has_pair(key job_key, condition text) RETURNS boolean
 LANGUAGE sql AS $$
-    SELECT pg_temp.evaluate(format('SELECT EXISTS (SELECT FROM %s AS pair WHERE %s)', pg_temp.pair_table(key), condition))
-        ::boolean;
+    SELECT pg_temp.evaluate(
+        format('SELECT EXISTS (SELECT FROM %s AS pair WHERE %s)', pg_temp.pair_table(key), condition))::boolean;
 $$;
 
 CREATE FUNCTION pg_temp.pairs_agree_with_rows() RETURNS boolean

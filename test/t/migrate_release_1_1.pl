@@ -3,31 +3,13 @@
 use strict;
 use warnings;
 
-use IPC::Run;
 use Migrate;
 use MuidTest;
-use PostgreSQL::Test::Utils;
 use Test::More;
 
-my $release = '50b460d';
-plan skip_all => 'release 1.1 is not in the history of this source'
-  if !-e "$source/.git" || system_log('git', '-C', $source, 'cat-file', '-e', $release) != 0;
-
-my $build = PostgreSQL::Test::Utils::tempdir();
-delete local $ENV{MAKEFLAGS};
-IPC::Run::run([ 'git', '-C', $source, 'archive', $release, qw(Makefile muid.control src) ], q(|), [ 'tar', '-C', $build, '-xf', q(-) ])
-  or BAIL_OUT('could not unpack release 1.1');
-system_or_bail('make', '-s', '-C', $build, 'PG_CONFIG=pg_config', 'muid-migrate');
-
+my $with_1_1 = released_program('50b460d');
 my $node = shop_node();
 my @prepare = qw(prepare --time created_at);
-
-sub with_1_1
-{
-	my ($action) = @_;
-	local $Migrate::program = "$build/muid-migrate";    ## no critic (ProhibitPackageVars)
-	return $action->();
-}
 
 my $schema = <<~'SQL';
 	CREATE DOMAIN required AS int NOT NULL;
@@ -49,7 +31,7 @@ my $foreign_key = q{SELECT pg_get_constraintdef(oid), obj_description(oid) FROM 
 
 sub prepare_with_1_1
 {
-	return with_1_1(sub { unlike(migrate_ok('release 1.1', @prepare), qr/warning/, 'it is the old program') });
+	return $with_1_1->(sub { unlike(migrate_ok('release 1.1', @prepare), qr/warning/, 'it is the old program') });
 }
 
 new_shop($schema);
@@ -79,7 +61,7 @@ new_shop(<<~"SQL");
 	SQL
 prepare_with_1_1();
 sql($node, 'CREATE EVENT TRIGGER stop ON ddl_command_start EXECUTE FUNCTION stop()', 'shop');
-with_1_1(sub { migrate_fails('release 1.1 switches', qr/^switched.*error: stopped/ms, 'switch') });
+$with_1_1->(sub { migrate_fails('release 1.1 switches', qr/^switched.*error: stopped/ms, 'switch') });
 shop(<<~'SQL');
 	DO $$ BEGIN
 	    EXECUTE (SELECT format('COMMENT ON SEQUENCE %s IS %L', oid::regclass,
