@@ -41,7 +41,7 @@ migrate_ok('its job', 'abort');
 is(dump_shop('--schema-only'), $dump, 'abort leaves the schema as it was');
 
 prepare_with_1_1();
-like(migrate_ok('its job, as it stands', 'switch'), qr/each id shows its row's number.*follows exchange places/s, 'what 1.1 did is announced');
+like(migrate_ok('its job, as it stands', 'switch'), qr/follows exchange places.*each id shows its row's number/s, 'what 1.1 did is announced');
 is(shop($links), '1|2|2', 'the links are right');
 like(sql_error($node, 'INSERT INTO follows DEFAULT VALUES', 'shop'), qr/23502/, q{a domain's NOT NULL is kept});
 

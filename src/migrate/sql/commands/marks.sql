@@ -80,27 +80,28 @@ LANGUAGE sql AS $$
     HAVING count(*) > 0;
 $$;
 
--- Each kind of change is made to the guard, since a publication may leave some out.
-CREATE FUNCTION pg_temp.add_mark_steps(steps text[]) RETURNS void
-LANGUAGE sql AS $$
-    SELECT pg_temp.add_step('write_marks', step.ordinal, step.name,
-        format('INSERT INTO %s_marks VALUES (%L)', job.qualified_prefix, step.name),
-        format('DELETE FROM %s_marks', job.qualified_prefix),
-        format('ALTER TABLE %s_guard RENAME %I TO %I', job.qualified_prefix, g.before, g.after),
-        format('INSERT INTO %s_guard VALUES (true)', job.qualified_prefix),
-        format('UPDATE %s_guard SET %I = true', job.qualified_prefix, g.after),
-        format('DELETE FROM %s_guard', job.qualified_prefix))
-    FROM job
-    CROSS JOIN unnest(steps) WITH ORDINALITY AS step (name, ordinal)
-    JOIN guard_column AS g ON g.step = step.name
-    WHERE EXISTS (SELECT FROM our_mark_table) OR (job.command = 'plan' AND pg_temp.needs_marks());
-$$;
-
 -- What each step does to the name of the guard's column.
 CREATE TEMP VIEW guard_column (step, before, after) AS
     VALUES ('switch', 'has_old_keys', 'has_both_keys'),
            ('revert', 'has_both_keys', 'has_old_keys'),
            ('finish', 'has_both_keys', 'has_muids');
+
+-- The guard is written only after the last step, since a subscriber that is mended by hand takes all at once.
+-- Each kind of change is made to it, since a publication may leave some out.
+CREATE FUNCTION pg_temp.add_mark_steps(steps text[]) RETURNS void
+LANGUAGE sql AS $$
+    SELECT pg_temp.add_steps('write_marks', 0, job.qualified_prefix,
+        ARRAY(SELECT format('INSERT INTO %s_marks VALUES (%L)', job.qualified_prefix, unnest(steps))) || ARRAY[
+            format('DELETE FROM %s_marks', job.qualified_prefix),
+            format('ALTER TABLE %s_guard RENAME %I TO %I', job.qualified_prefix, first_step.before, last_step.after),
+            format('INSERT INTO %s_guard VALUES (true)', job.qualified_prefix),
+            format('UPDATE %s_guard SET %I = true', job.qualified_prefix, last_step.after),
+            format('DELETE FROM %s_guard', job.qualified_prefix)])
+    FROM job
+    JOIN guard_column AS first_step ON first_step.step = steps[1]
+    JOIN guard_column AS last_step ON last_step.step = steps[cardinality(steps)]
+    WHERE EXISTS (SELECT FROM our_mark_table) OR (job.command = 'plan' AND pg_temp.needs_marks());
+$$;
 
 -- What is left for the user when "prepare" has ended.
 CREATE FUNCTION pg_temp.steps_for_subscribers() RETURNS SETOF text

@@ -99,7 +99,8 @@ BEGIN
 END;
 $$;
 
--- A row whose child came first takes the partner that the child was given.
+-- A row whose child came first takes the partner that the child was given.  New code that lets us make
+-- the id may link to it before it commits, so we also propose the old key for that id.
 CREATE FUNCTION pg_temp.code_for_both_keys(changed changed_column) RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT pg_temp.render($template$    IF TG_OP = 'UPDATE' THEN
@@ -108,6 +109,7 @@ STABLE LANGUAGE sql AS $$
         END IF;
     ELSIF NEW.{new} IS NULL THEN
         NEW.{new} := {prefix}_id_for({read}(NEW), NULL, true);
+        PERFORM {prefix}_agree('id ' || NEW.{new}::text, {read}(NEW)::text);
     ELSE
         NEW.{old} := {prefix}_key_for(NEW.{new}, {read}(NEW));
     END IF;$template$, ARRAY[
