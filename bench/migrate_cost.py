@@ -12,6 +12,7 @@ from session import Session
 CHILDREN_PER_PARENT = 5
 REFERRING_TABLES = 120
 WRITES = 1000
+FEW_TABLES, MANY_TABLES = 200, 2000
 
 PLAIN_PREPARE = """
     BEGIN;
@@ -124,6 +125,30 @@ def lock(app: Session, rounds: int) -> list[str]:
     return compared(f"the switch's lock, {REFERRING_TABLES} tables", pairs)
 
 
+def plan_seconds(app: Session, tables: int, refer: bool) -> float:
+    """Plans beside so many other tables, which may each refer to the key."""
+    load(app, 100)
+    foreign_key = "REFERENCES parents" if refer else ""
+    for number in range(tables):
+        app.run(f"""
+            CREATE TABLE other_{number} (
+                id bigserial PRIMARY KEY, amount bigint {foreign_key}, note text);
+            INSERT INTO other_{number} (amount, note) VALUES (1, 'a'), (2, 'b')""")
+    app.run("ANALYZE")
+    elapsed = seconds(("plan", "--time", "created_at"))
+    # One transaction could not lock them all.
+    for number in range(tables):
+        app.run(f"DROP TABLE other_{number}")
+    return elapsed
+
+
+def plan_growth(app: Session, name: str, refer: bool) -> list[str]:
+    progress(f"  plan, {name}")
+    few = plan_seconds(app, FEW_TABLES, refer)
+    many = plan_seconds(app, MANY_TABLES, refer)
+    return [name, f"{few:.1f}", f"{many:.1f}", f"{many / few:.1f}x"]
+
+
 def writes(app: Session, children: int, rounds: int) -> list[list[str]]:
     """What each kind of statement costs in each state, beside a plain twin."""
     statements = {
@@ -177,6 +202,14 @@ def cost(db: Session, children: int, rounds: int) -> None:
             *phases(app, children, few_rounds),
             *phases(app, children * 10, 1),
             lock(app, few_rounds),
+        ],
+    )
+    table(
+        "plan, by the number of tables",
+        ["Tables", f"{FEW_TABLES:,}, s", f"{MANY_TABLES:,}, s", "Ratio"],
+        [
+            plan_growth(app, "unrelated", refer=False),
+            plan_growth(app, "that refer to the key", refer=True),
         ],
     )
     table(

@@ -5,14 +5,23 @@
 -- further facts.  Whoever owns the table can edit them, and a superuser may be
 -- the one who carries on.  So each fact is quoted or looked up, never run.
 
+-- A column keeps the statistics that "prepare" gathered.  Extended statistics and indexes of expressions have none yet.
+CREATE FUNCTION pg_temp.analyze_tasks() RETURNS SETOF jsonb
+LANGUAGE sql AS $$
+    SELECT jsonb_build_object('action', 'analyze', 'relation', i.top_table)
+    FROM column_instance AS i
+    WHERE i.relation IN (SELECT s.stxrelid FROM dependent_statistics AS s)
+       OR i.relation IN (SELECT x.indrelid FROM dependent_index AS x WHERE x.indexprs IS NOT NULL)
+    GROUP BY i.top_table
+    ORDER BY min(i.ordinal);
+$$;
+
 -- Materialized views come first, as they cannot be read meanwhile.
 CREATE FUNCTION pg_temp.tasks_after_switch() RETURNS jsonb
 LANGUAGE sql AS $$
-    SELECT to_jsonb(ARRAY(SELECT pg_temp.view_tasks()) || ARRAY(SELECT pg_temp.constraint_tasks()) || ARRAY(
-                        SELECT jsonb_build_object('action', 'analyze', 'relation', c.relation)
-                        FROM changed_column AS c
-                        GROUP BY c.relation
-                        ORDER BY min(c.ordinal)));
+    SELECT to_jsonb(ARRAY(SELECT pg_temp.view_tasks())
+        || ARRAY(SELECT pg_temp.constraint_tasks())
+        || ARRAY(SELECT pg_temp.analyze_tasks()));
 $$;
 
 CREATE FUNCTION pg_temp.has_tasks() RETURNS boolean

@@ -44,7 +44,7 @@ BEGIN
                   pg_temp.is_stand_in(id),
                   CASE
                       WHEN search = 'check' AND NOT pg_temp.keeps_ids(key)
-                          THEN format('%I::text IS DISTINCT FROM %s::text', changed.follower, id)
+                          THEN format('%I IS DISTINCT FROM %s', changed.follower, id)
                       ELSE 'false'
                   END);
 END;
@@ -79,8 +79,8 @@ CREATE FUNCTION pg_temp.check_query_with_parents(unit backfill_unit, key job_key
 STABLE LANGUAGE sql AS $$
     SELECT pg_temp.render($template$WITH batch AS MATERIALIZED (
     SELECT ctid, {old}, {new} FROM ONLY {table} WHERE ctid > $1 LIMIT $2
-) SELECT ctid, CASE WHEN ({old_key}, child.{new}::text COLLATE "C") IN (
-    SELECT parent.{parent_old}, parent.{parent_new}::text FROM {root} AS parent
+) SELECT ctid, CASE WHEN ({old_key}, child.{new}) IN (
+    SELECT parent.{parent_old}, parent.{parent_new} FROM {root} AS parent
     WHERE parent.{parent_old} = ANY (ARRAY(SELECT {old_key} FROM batch AS child)) AND NOT {has_stand_in}
 ) THEN false ELSE {needs_update} END FROM batch AS child$template$, ARRAY[
         ARRAY['table', unit.relation::text],

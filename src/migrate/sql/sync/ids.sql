@@ -67,10 +67,9 @@ IMMUTABLE LANGUAGE sql AS $$
     SELECT 'zzyzCNi1MKe6USHp';
 $$;
 
--- Ids are compared as text, which needs no operator from muid's schema.
 CREATE FUNCTION pg_temp.is_stand_in(id text) RETURNS text
 STABLE LANGUAGE sql AS $$
-    SELECT format('%s::text COLLATE "C" >= %L', id, pg_temp.first_stand_in());
+    SELECT format('%s >= %L', id, pg_temp.first_stand_in());
 $$;
 
 -- The sequences that the key's values come from, whether it owns them or not.

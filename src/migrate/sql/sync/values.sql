@@ -177,15 +177,17 @@ BEGIN
 END;
 $$;
 
+-- This is part of an index's predicate, so it compares as text, which no change of muid's operators affects.
 CREATE FUNCTION pg_temp.has_stand_in(changed changed_column, new_value text) RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT CASE changed.form
-               WHEN 'id' THEN pg_temp.is_stand_in(new_value)
+               WHEN 'id' THEN pg_temp.is_stand_in(as_text)
                WHEN 'array' THEN format('%L COLLATE "C" <= ANY (%s::text[])', pg_temp.first_stand_in(), new_value)
                WHEN 'text' THEN format('(%s AND %s.muid_is_valid(%s::text))',
-                   pg_temp.is_stand_in(new_value), job.muid_schema, new_value)
+                   pg_temp.is_stand_in(as_text), job.muid_schema, new_value)
            END
-    FROM job;
+    FROM job
+    CROSS JOIN format('%s::text COLLATE "C"', new_value) AS as_text;
 $$;
 
 -- Whether a row may yet lack its new value.  An orphan that became null stays pending,
