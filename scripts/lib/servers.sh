@@ -36,7 +36,7 @@ build_with_assertions() {
 # unpack_unstable DIR MAJOR SUITE [MODULE]: a server from sid or experimental.  Its
 # programs are pointed at sid's libraries, which this machine's own must never load.
 unpack_unstable() {
-    local libraries lib program linking
+    local libraries lib loader program linking
     local packages=(postgresql{,-client,-server-dev}-"$2" libpq5 libpq-dev ${4:+"postgresql-$2-$4"})
     need_packages patchelf libpq5
     say "unpacking PostgreSQL $2 from Debian $3 into $1"
@@ -48,13 +48,14 @@ unpack_unstable() {
     quietly "${apt[@]}" install --download-only "${libraries[@]}"
     unpack_downloads "$1"
     lib=$1/usr/lib/$(gcc -print-multiarch)
+    loader=$(echo "$lib"/ld-linux*)
     for program in "$1/usr/lib/postgresql/$2"/{bin/*,lib/pgxs/src/test/regress/pg_regress}; do
         [[ $program != */pgindent ]] || continue
-        patchelf --set-interpreter "$(echo "$lib"/ld-linux*)" "$program"
+        patchelf --set-interpreter "$loader" "$program"
         patchelf --force-rpath --set-rpath "$lib" "$program"
     done
     # muid-migrate links sid's libpgcommon, so it needs sid's C library as well.
-    linking="$lib/libpq.so.5 $lib/libc.so.6 -Wl,--disable-new-dtags,-rpath,$lib,--dynamic-linker,$(echo "$lib"/ld-linux*)"
+    linking="$lib/libpq.so.5 $lib/libc.so.6 $loader -Wl,--disable-new-dtags,-rpath,$lib,--dynamic-linker,$loader"
     sed -i "s|^libpq = .*|libpq = $linking|" "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"
     # Debian 12's compiler lacks this warning and this keyword, and its headers this function.
     sed -i 's/ -Wmissing-variable-declarations//' "$1/usr/lib/postgresql/$2/lib/pgxs/src/Makefile.global"

@@ -44,7 +44,8 @@ sub behaviour
 		SQL
 	my $link_order = <<~'SQL';
 		SELECT relname, array_agg(attname ORDER BY attnum) FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
-		WHERE relkind IN ('r', 'p') AND relname ~ '^table' AND attnum > 0 AND NOT attisdropped AND attname !~ '^(who|n|_muid.*)$' GROUP BY 1 ORDER BY 1
+		WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND relname ~ '^table'
+		  AND attnum > 0 AND NOT attisdropped AND attname !~ '^(who|n|_muid.*)$' GROUP BY 1 ORDER BY 1
 		SQL
 	return [ split /\n/, shop("$outcome $query SET ROLE app; $query $link_order") ];
 }
