@@ -132,8 +132,8 @@ def plan_seconds(app: Session, tables: int, refer: bool) -> float:
     for number in range(tables):
         app.run(f"""
             CREATE TABLE other_{number} (
-                id bigserial PRIMARY KEY, amount bigint {foreign_key}, note text);
-            INSERT INTO other_{number} (amount, note) VALUES (1, 'a'), (2, 'b')""")
+                amount bigint {foreign_key}, note text, id serial PRIMARY KEY);
+            INSERT INTO other_{number} VALUES (1, 'a'), (2, 'b')""")
     app.run("ANALYZE")
     elapsed = seconds(("plan", "--time", "created_at"))
     # One transaction could not lock them all.

@@ -112,6 +112,9 @@ migrate_fails("refused: @{$_}[1 .. $#{$_}]", $_->[0], @plan, @{$_}[ 1 .. $#{$_} 
   for [ qr/--link public.cards.customer_id has no value that is a key/, qw(--link cards.customer_id --orphans null) ],
   [ qr/no row is left for --link public.tags.thing_id/, qw(--link tags.thing_id --where), q{thing_type = 'Customer'} ],
   [ qr/--not-link nothing.here is not a column/, qw(--not-link nothing.here) ];
+migrate_fails('no answer lets a column be erased', qr/no value that is a key/, @plan, qw(--link cards.customer_id --orphans null --accept cards.customer_id));
+unlike(join(q(), questions_of(@plan, qw(--link tags.thing_id --accept tags.thing_id --where), q{thing_type = 'Customer'})),
+	qr/tags.thing_id/, 'a link can be declared before it has rows');
 shop(q{INSERT INTO cards VALUES ('7')});
 like(join(q(), questions_of(@plan, qw(--link cards.customer_id --orphans null))),
 	qr/cards.customer_id has 1 row.* become null.*\n.*bank_17\n    --accept public.cards.customer_id/, 'values that would be nulled are shown');

@@ -10,7 +10,12 @@ $$;
 CREATE FUNCTION pg_temp.review_rows_of_link(changed changed_column, held held_key) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    option CONSTANT text := format('--link %s.%I', changed.relation, changed.name);
+    full_name CONSTANT text := format('%s.%I', changed.relation, changed.name);
+    option CONSTANT text := '--link ' || full_name;
+    -- Under --where the other rows keep their values, so such a link can be declared before it has rows.
+    can_be_accepted CONSTANT boolean := (held.link).condition IS NOT NULL;
+    last_hint CONSTANT text :=
+        CASE WHEN can_be_accepted THEN format(' If its rows are still to come, add --accept %s.', full_name) END;
     value CONSTANT text := format('child.%I', changed.name);
     item CONSTANT text := pg_temp.item_of(changed, value);
     -- A row takes the first of its column's links whose condition is true.
@@ -23,6 +28,11 @@ DECLARE
     is_key text :=
         pg_temp.id_of_key(held.key, 'exists', pg_temp.as_key(held.key, changed.family, item)) || ' IS NOT NULL';
 BEGIN
+    IF can_be_accepted
+        AND EXISTS (SELECT FROM acceptance AS a WHERE a.name IN (SELECT pg_temp.spellings(full_name)))
+    THEN
+        RETURN;
+    END IF;
     IF changed.form = 'array' THEN
         is_given := format('EXISTS (SELECT FROM generate_subscripts(%s, 1) AS item (place) WHERE %s)', value, is_given);
         is_key := format('EXISTS (SELECT FROM generate_subscripts(%s, 1) AS item (place) WHERE %s)', value, is_key);
@@ -33,12 +43,12 @@ BEGIN
     END IF;
     IF pg_temp.has_row(changed, is_picked || ' AND ' || is_given) THEN
         PERFORM pg_temp.fail(format('%s has no value that is a key of %s', option, (held.key).root),
-            'It is probably no link to this key. Leave the option out, or correct its --where.');
+            concat('It is probably no link to this key. Leave the option out, or correct its --where.', last_hint));
     END IF;
     IF pg_temp.has_row(changed, 'true') AND NOT pg_temp.has_row(changed, is_picked) THEN
         PERFORM pg_temp.fail(format('no row is left for %s --where "%s"', option, (held.link).condition),
             concat('Without the option, "plan" shows the types that the table has. ',
-                'If no condition can tell the keys of two tables apart, migrate one after the other.'));
+                'If no condition can tell the keys of two tables apart, migrate one after the other.', last_hint));
     END IF;
 END;
 $$;
