@@ -120,6 +120,29 @@ like(join(q(), questions_of(@plan, qw(--link cards.customer_id --orphans null)))
 	qr/cards.customer_id has 1 row.* become null.*\n.*bank_17\n    --accept public.cards.customer_id/, 'values that would be nulled are shown');
 unlike(migrate_fails('an orphan', qr/--where true --orphans null/, @plan, qw(--link cards.customer_id)), qr/hint:.*delet/i, 'no hint advises deleting');
 
+my @narrow = (qw(--link log.object_id --orphans null --where), 'content_type_id = 1');
+shop(<<~'SQL');
+	CREATE TABLE shop_member (customer_id int PRIMARY KEY REFERENCES customers);
+	INSERT INTO django_content_type VALUES (3, 'shop', 'member');
+	CREATE TABLE cache (type text, object_type_id int REFERENCES django_content_type, object_id int, content jsonb);
+	INSERT INTO cache VALUES ('inet', 1, 1, '{"pk": 1}'), ('inet', 2, 2, '{"pk": 2}');
+	CREATE TABLE cables (end_type_id int REFERENCES django_content_type, end_id int);
+	INSERT INTO cables SELECT 1 + n % 2, n FROM generate_series(1, 20) n;
+	CREATE TABLE rare (object_type_id int REFERENCES django_content_type, object_id int);
+	INSERT INTO rare SELECT CASE WHEN n = 30000 THEN 1 ELSE 2 END, 1 FROM generate_series(1, 60000) n;
+	CREATE INDEX ON rare (object_type_id);
+	CREATE TABLE history AS SELECT 'customer' AS entity, 3 AS entity_id, '{"customer": 3}' AS payload;
+	SQL
+%asked = asked_columns(@plan);
+like($asked{$_}, qr/--link public.$_ --where "\w+_type_id IN .*IN [(]'shop_customer', 'shop_member'[)]/, "$_ has a content type, with subtypes")
+  for qw(cache.object_id cables.end_id rare.object_id);
+like($asked{'history.entity_id'}, qr/--where "entity IN [(]'customer'[)]"/, 'a type column can have the bare name');
+like($asked{$_}, qr/inside its values.*--accept public.$_/s, "$_ has keys inside") for qw(cache.content history.payload);
+unlike(join(q(), questions_of(@plan, @narrow)), qr/leaves out/, 'a --where that has every type in use is enough');
+shop(q{INSERT INTO log VALUES (3, '5')});
+like(join(q(), questions_of(@plan, @narrow)), qr/--where of public.log.object_id leaves out.*\n  'shop_member'/, 'until another type appears');
+shop('DROP TABLE shop_member, cache, cables, rare, history');
+
 shop(<<~'SQL');
 	CREATE VIEW one AS SELECT at FROM customers JOIN sales ON buyer_id = id WHERE status_id = 1;
 	CREATE VIEW two AS SELECT a.at FROM sales JOIN customers a ON buyer_id = a.id JOIN customers b ON "lastCustomerId" = b.id;

@@ -86,6 +86,7 @@ CREATE TEMP VIEW guard_column (step, before, after) AS
            ('revert', 'has_both_keys', 'has_old_keys'),
            ('finish', 'has_both_keys', 'has_muids');
 
+-- A plain switch is two steps, "switch" and "finish".
 -- The guard is written only after the last step, since a subscriber that is mended by hand takes all at once.
 -- Each kind of change is made to it, since a publication may leave some out.
 CREATE FUNCTION pg_temp.add_mark_steps(steps text[]) RETURNS void

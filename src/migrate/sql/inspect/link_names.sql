@@ -88,25 +88,21 @@ STABLE LANGUAGE sql AS $$
     LIMIT 1;
 $$;
 
+-- A column under --where may hold further keys.  Any other changed column is settled for all of them.
+CREATE TEMP VIEW settled_column AS
+    SELECT c.relation, c.name, k.number
+    FROM changed_column AS c
+    CROSS JOIN job_key AS k
+    WHERE c.form <> 'text' OR (c.ordinal, k.number) IN (SELECT h.ordinal, h.key_number FROM holding AS h);
+
 -- The columns of the user's tables that have no foreign key, once for each key that they do not hold yet.
--- "type_column" says what kind of thing the value is: owner_type beside owner_id, or
--- Django's content_type_id beside object_id.
 CREATE TEMP VIEW unlinked_column AS
     SELECT k.number AS key_number, t.oid::regclass AS relation, a.attname AS name, words.name AS words,
            pg_temp.type_family(coalesce(pg_temp.element_type(a.atttypid), a.atttypid)) AS family,
            pg_temp.element_type(a.atttypid) IS NOT NULL AS is_array,
            (SELECT y.typname FROM pg_type AS y WHERE y.oid = pg_temp.base_type(a.atttypid)) AS type_name,
            own.is_key AND (a.atthasdef OR a.attidentity <> '' OR words.name = 'id') AS is_own_key,
-           (SELECT sibling.attname
-            FROM pg_attribute AS sibling
-            WHERE sibling.attrelid = t.oid
-              AND NOT own.is_key
-              AND words.name ~ '.(id|pk)$'
-              AND (pg_temp.folded(sibling.attname) ~ ('^' || pg_temp.folded(regexp_replace(words.name,
-                       '(object_)?(id|pk)$', '')) || '(type|class|kind|model|table|contenttypeid)$')
-                   OR (words.name ~ '^(row|record)_id$' AND sibling.attname = 'table_name'))
-            ORDER BY sibling.attnum
-            LIMIT 1) AS type_column
+           CASE WHEN NOT own.is_key THEN pg_temp.type_column_of(t.oid, a.attname) END AS type_column
     FROM user_table AS t
     JOIN pg_attribute AS a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
     CROSS JOIN LATERAL pg_temp.snake_case(a.attname) AS words (name)
@@ -117,18 +113,28 @@ CREATE TEMP VIEW unlinked_column AS
     WHERE NOT pg_temp.is_ours(a.attname)
       AND NOT EXISTS (
           SELECT FROM pg_constraint AS f WHERE f.conrelid = t.oid AND f.contype = 'f' AND a.attnum = ANY (f.conkey))
-      AND (t.oid, a.attname, k.number) NOT IN (
-          SELECT c.relation, c.name, other.number
-          FROM changed_column AS c
-          JOIN holding AS h ON h.ordinal = c.ordinal
-          JOIN job_key AS other ON c.form <> 'text' OR other.number = h.key_number);
+      AND (t.oid, a.attname, k.number) NOT IN (SELECT s.relation, s.name, s.number FROM settled_column AS s);
+
+-- The parts that a person can play, as in owner_id.
+CREATE FUNCTION pg_temp.role_words() RETURNS text
+IMMUTABLE LANGUAGE sql AS $$
+    SELECT 'owner|author|actor|creator|editor|assignee|sender|recipient';
+$$;
+
+CREATE FUNCTION pg_temp.is_key_of_people(wanted_key int) RETURNS boolean
+STABLE LANGUAGE sql AS $$
+    SELECT EXISTS (
+        SELECT
+        FROM key_noun AS n
+        WHERE n.key_number = wanted_key
+          AND n.noun IN ('user', 'account', 'member', 'person', 'staff', 'employee', 'admin'));
+$$;
 
 -- How much a column's name suggests that it holds a key: 'strongly', 'weakly', or null for not at all.
 CREATE FUNCTION pg_temp.suggestion_of_name(unlinked unlinked_column) RETURNS text
 STABLE LANGUAGE plpgsql AS $$
 DECLARE
-    people CONSTANT text[] := '{user,account,member,person,staff,employee,admin}';
-    roles CONSTANT text := '_by(_id)?$|(^|_)(owner|author|actor|creator|editor|assignee|sender|recipient)_ids?$';
+    roles CONSTANT text := format('_by(_id)?$|^whodunnit$|(^|_)(%s)_ids?$', pg_temp.role_words());
     stem CONSTANT text := substring(unlinked.words, '^(.+?)_?(?:ids?|uuids?|pk)$');
     names_key CONSTANT boolean := pg_temp.ends_in_key(unlinked.key_number, stem);
 BEGIN
@@ -145,17 +151,17 @@ BEGIN
                 FROM keyed_table AS t
                 WHERE t.key_number = unlinked.key_number AND t.relation = unlinked.relation);
     END IF;
+
+    -- Another table has a foreign key of this name.
     IF unlinked.words <> 'id' AND EXISTS (
         SELECT
         FROM changed_column AS c
         JOIN holding AS h ON h.ordinal = c.ordinal
-        WHERE c.name = unlinked.name AND c.form <> 'text' AND h.key_number = unlinked.key_number)
+        WHERE c.name = unlinked.name AND NOT c.is_declared AND h.key_number = unlinked.key_number)
     THEN
         RETURN 'strongly';
     END IF;
-    IF unlinked.words ~ roles
-        AND EXISTS (SELECT FROM key_noun AS n WHERE n.key_number = unlinked.key_number AND n.noun = ANY (people))
-    THEN
+    IF unlinked.words ~ roles AND pg_temp.is_key_of_people(unlinked.key_number) THEN
         RETURN 'strongly';
     END IF;
     RETURN CASE WHEN unlinked.words ~ '_(ids?|pk)$' OR unlinked.words ~ roles THEN 'weakly' END;

@@ -1,5 +1,4 @@
--- link_questions.sql: asks about the columns that link_samples.sql has evidence against, and
--- checks each --link against its rows.
+-- link_questions.sql: asks about the columns that link_samples.sql has evidence against.
 
 CREATE FUNCTION pg_temp.ask_of_column(candidate link_candidate, finding text, evidence text[], answers text[])
 RETURNS void
@@ -19,42 +18,6 @@ STABLE LANGUAGE sql AS $$
     SELECT format('--link %s.%I', (candidate.unlinked).relation, (candidate.unlinked).name);
 $$;
 
--- The table that a type column refers to, if it is like Django's table of content types.
-CREATE FUNCTION pg_temp.content_types_of(unlinked unlinked_column) RETURNS regclass
-STABLE LANGUAGE sql AS $$
-    SELECT f.confrelid
-    FROM pg_attribute AS a
-    JOIN pg_constraint AS f ON f.conrelid = a.attrelid AND f.contype = 'f' AND f.conkey = ARRAY[a.attnum]
-    WHERE a.attrelid = unlinked.relation
-      AND a.attname = unlinked.type_column
-      AND has_table_privilege(f.confrelid, 'SELECT')
-      AND 3 = (SELECT count(*) FROM pg_attribute AS p WHERE p.attrelid = f.confrelid
-               AND p.attname IN ('id', 'app_label', 'model'));
-$$;
-
--- What a type value says.  The numbers of content types differ between databases, but their names do not.
-CREATE FUNCTION pg_temp.type_name(unlinked unlinked_column, type_value text) RETURNS text
-LANGUAGE sql AS $$
-    SELECT CASE
-               WHEN types.relation IS NULL THEN type_value
-               ELSE pg_temp.evaluate(format('SELECT app_label || ''_'' || model FROM %s WHERE id::text = %L',
-                   types.relation, type_value))
-           END
-    FROM pg_temp.content_types_of(unlinked) AS types (relation);
-$$;
-
-CREATE FUNCTION pg_temp.condition_for(unlinked unlinked_column, type_names text[]) RETURNS text
-STABLE LANGUAGE sql AS $$
-    SELECT CASE
-               WHEN types.relation IS NULL THEN format('%I IN (%s)', unlinked.type_column, listed.names)
-               ELSE format('%I IN (SELECT id FROM %s WHERE app_label || ''_'' || model IN (%s))',
-                   unlinked.type_column, types.relation, listed.names)
-           END
-    FROM pg_temp.content_types_of(unlinked) AS types (relation)
-    CROSS JOIN (SELECT string_agg(quote_literal(n.name), ', ' ORDER BY n.name) FROM unnest(type_names) AS n (name))
-        AS listed (names);
-$$;
-
 -- A column with a type column.  A type counts if it is named after the key's table, or if its
 -- values say so and it is not named after another.  Only in the second case do we guess.
 CREATE FUNCTION pg_temp.ask_of_typed_column(candidate link_candidate, samples link_sample[]) RETURNS void
@@ -62,14 +25,17 @@ LANGUAGE plpgsql AS $$
 DECLARE
     most_types_shown CONSTANT int := 12;
     unlinked CONSTANT unlinked_column := candidate.unlinked;
+    -- Rows of a type that the sample lacks may exist, or come before the switch.
+    possible CONSTANT text[] := pg_temp.possible_types(unlinked.key_number, unlinked.relation, unlinked.type_column);
     named text[];
+    chosen text[];
     matching text[];
     evidence text[];
 BEGIN
     WITH typed AS MATERIALIZED (
         SELECT s.*, type.name, pg_temp.ends_in_key(unlinked.key_number, type.name) AS names_key
         FROM unnest(samples) AS s
-        CROSS JOIN LATERAL pg_temp.type_name(unlinked, s.type_value) AS type (name))
+        CROSS JOIN LATERAL pg_temp.type_name(unlinked.relation, unlinked.type_column, s.type_value) AS type (name))
     SELECT array_agg(t.name) FILTER (WHERE t.names_key OR (candidate.has_long_keys AND t.matches > 0)),
            array_agg(t.name) FILTER (WHERE t.names_key IS NULL AND t.matches * 2 >= t.value_count),
            array_agg(format('%s: %s of %s', quote_nullable(t.name), t.matches, t.value_count)
@@ -77,26 +43,38 @@ BEGIN
     INTO named, matching, evidence
     FROM typed AS t
     WHERE t.name IS NOT NULL;
+    IF named IS NULL AND pg_temp.index_has_types(unlinked.relation, unlinked.type_column, possible) THEN
+        named := possible;
+        evidence := ARRAY[format('none, but the table has rows of %s', array_to_string(possible, ' or '))];
+    END IF;
+    IF named IS NULL AND matching IS NULL THEN
+        RETURN;
+    END IF;
 
+    chosen := possible || coalesce(named, matching);
     PERFORM pg_temp.ask_of_column(candidate,
-        format('so many of its sampled values are keys, by %I', unlinked.type_column),
+        format('here is how many of its sampled values are keys, by %I', unlinked.type_column),
         evidence[:most_types_shown],
         ARRAY[pg_temp.answer('if these are the types of the key''s table', pg_temp.link_option(candidate),
-            '--where ' || pg_temp.condition_for(unlinked, coalesce(named, matching)))])
-    WHERE coalesce(named, matching) IS NOT NULL;
+            '--where ' || pg_temp.condition_for(unlinked.relation, unlinked.type_column, chosen))]);
 END;
 $$;
 
 -- A column that holds keys inside JSON, a path or longer text cannot be converted for the user.
+CREATE FUNCTION pg_temp.answers_for_document(candidate link_candidate) RETURNS text[]
+STABLE LANGUAGE sql AS $$
+    SELECT ARRAY[pg_temp.answer('if it does, and you will rewrite it yourself or leave it',
+        format('--accept %s.%I', (candidate.unlinked).relation, (candidate.unlinked).name))];
+$$;
+
 CREATE FUNCTION pg_temp.answers_for_column(candidate link_candidate, sample link_sample) RETURNS text[]
 STABLE LANGUAGE plpgsql AS $$
 DECLARE
     unlinked CONSTANT unlinked_column := candidate.unlinked;
     link CONSTANT text := pg_temp.link_option(candidate);
 BEGIN
-    IF NOT candidate.is_linkable OR sample.whole_matches < sample.matches THEN
-        RETURN ARRAY[pg_temp.answer('if it does, and you will rewrite it yourself or leave it',
-            format('--accept %s.%I', unlinked.relation, unlinked.name))];
+    IF NOT candidate.is_linkable THEN
+        RETURN pg_temp.answers_for_document(candidate);
     END IF;
     IF sample.matches < sample.value_count AND candidate.has_long_keys AND NOT unlinked.is_array THEN
         RETURN ARRAY[pg_temp.answer('if it does; it becomes text, and its other values stay', link, '--where true',
@@ -113,11 +91,19 @@ DECLARE
     nearly_all CONSTANT numeric := 0.9;
     fewest_values CONSTANT int := 5;
 BEGIN
-    IF sample.matches = 0 OR candidate.has_long_keys OR candidate.suggestion = 'strongly' THEN
-        RETURN sample.matches > 0;
+    IF sample.matches = 0 THEN
+        RETURN false;
     END IF;
-    IF sample.matches < nearly_all * sample.items OR candidate.suggestion IS NULL OR NOT candidate.is_linkable THEN
-        RETURN sample.matches >= nearly_all * sample.items;
+    IF candidate.has_long_keys OR candidate.suggestion = 'strongly' THEN
+        RETURN true;
+    END IF;
+    IF sample.matches < nearly_all * sample.items THEN
+        RETURN false;
+    END IF;
+
+    -- The pattern of a document or a path is evidence of its own.
+    IF candidate.suggestion IS NULL OR NOT candidate.is_linkable THEN
+        RETURN true;
     END IF;
     RETURN sample.matches >= fewest_values
         AND (key.family <> 'bigint'
@@ -131,25 +117,42 @@ CREATE FUNCTION pg_temp.ask_of_empty_column(key job_key, candidate link_candidat
 LANGUAGE plpgsql AS $$
 DECLARE
     unlinked CONSTANT unlinked_column := candidate.unlinked;
-    type_column_type CONSTANT regtype := (
-        SELECT a.atttypid
-        FROM pg_attribute AS a
-        WHERE a.attrelid = unlinked.relation AND a.attname = unlinked.type_column);
-    labels CONSTANT text[] := (
-        SELECT array_agg(e.enumlabel)
-        FROM pg_enum AS e
-        WHERE e.enumtypid = type_column_type AND pg_temp.ends_in_key(key.number, e.enumlabel));
+    labels CONSTANT text[] := pg_temp.possible_types(key.number, unlinked.relation, unlinked.type_column);
+    -- Every table has a content type, so that one can be named says nothing.
+    is_enum CONSTANT boolean := pg_temp.content_types_of(unlinked.relation, unlinked.type_column) IS NULL;
 BEGIN
-    IF candidate.is_linkable AND labels IS NOT NULL THEN
+    IF candidate.is_linkable AND is_enum AND labels IS NOT NULL THEN
         PERFORM pg_temp.ask_of_column(candidate,
             format('it has no values, but %I can name that table', unlinked.type_column),
             NULL, ARRAY[pg_temp.answer('if it does', pg_temp.link_option(candidate),
-                '--where ' || pg_temp.condition_for(unlinked, labels))]);
+                '--where ' || pg_temp.condition_for(unlinked.relation, unlinked.type_column, labels))]);
     ELSEIF candidate.is_linkable AND candidate.suggestion = 'strongly' AND unlinked.type_column IS NULL THEN
         PERFORM pg_temp.ask_of_column(candidate, 'we found no values in it, but its name says so', NULL,
             ARRAY[pg_temp.answer('if it does', pg_temp.link_option(candidate))]);
     END IF;
 END;
+$$;
+
+-- A user_type beside user_id says what kind of user it is, where an owner_type says what kind of thing.
+CREATE FUNCTION pg_temp.types_name_tables(candidate link_candidate, total link_sample) RETURNS boolean
+STABLE LANGUAGE sql AS $$
+    SELECT candidate.suggestion IS DISTINCT FROM 'strongly'
+        OR total.matches < total.value_count
+        OR (candidate.unlinked).words ~ format('(^|_)(parent|%s)_id$', pg_temp.role_words())
+        OR pg_temp.content_types_of((candidate.unlinked).relation, (candidate.unlinked).type_column) IS NOT NULL;
+$$;
+
+-- A stored copy of a row, such as a revision, has that row's key in it.  Its type column says of which table.
+CREATE FUNCTION pg_temp.ask_of_copies(copies link_candidate) RETURNS void
+LANGUAGE sql AS $$
+    SELECT pg_temp.ask_of_column(copies, 'they are inside its values',
+        ARRAY[format('%s copies of rows have one', sum(s.matches))], pg_temp.answers_for_document(copies))
+    FROM link_sample AS s
+    WHERE s.candidate = copies.number
+      AND s.matches > 0
+      AND pg_temp.ends_in_key((copies.unlinked).key_number,
+          pg_temp.type_name((copies.unlinked).relation, (copies.unlinked).type_column, s.type_value))
+    HAVING count(*) > 0;
 $$;
 
 CREATE FUNCTION pg_temp.ask_of_candidate(key job_key, candidate link_candidate, samples link_sample[]) RETURNS void
@@ -167,21 +170,20 @@ BEGIN
     INTO total
     FROM unnest(samples) AS s;
 
-    -- A user_type beside user_id says what kind of user it is.
     IF total.type_value IS NOT NULL AND candidate.is_linkable AND NOT (candidate.unlinked).is_array
-        AND total.whole_matches = total.matches
-        AND NOT (candidate.suggestion IS NOT DISTINCT FROM 'strongly' AND total.matches = total.value_count
-                 AND (candidate.unlinked).words !~ '(^|_)(owner|author|actor|parent|recipient|sender)_id$')
+        AND total.whole_matches = total.matches AND pg_temp.types_name_tables(candidate, total)
     THEN
         PERFORM pg_temp.ask_of_typed_column(candidate, samples);
-    ELSEIF pg_temp.is_convincing(key, candidate, total) THEN
+    ELSEIF NOT pg_temp.is_convincing(key, candidate, total) THEN
+        RETURN;
+    ELSEIF total.whole_matches = total.matches THEN
         PERFORM pg_temp.ask_of_column(candidate,
-            CASE
-                WHEN total.whole_matches = total.matches
-                    THEN format('%s of %s sampled values are', total.matches, total.value_count)
-                ELSE format('%s keys are inside its %s sampled values', total.matches, total.value_count)
-            END,
+            format('%s of %s sampled values are', total.matches, total.value_count),
             NULL, pg_temp.answers_for_column(candidate, total));
+    ELSE
+        PERFORM pg_temp.ask_of_column(candidate, 'they are inside its values',
+            ARRAY[format('%s keys are inside %s sampled values', total.matches, total.value_count)],
+            pg_temp.answers_for_document(candidate));
     END IF;
 END;
 $$;
@@ -194,5 +196,13 @@ LANGUAGE sql AS $$
     FROM link_candidate AS c
     JOIN job_key AS k ON k.number = (c.unlinked).key_number
     LEFT JOIN (SELECT s.candidate, array_agg(s) AS samples FROM link_sample AS s GROUP BY s.candidate) AS sampled
-        ON sampled.candidate = c.number;
+        ON sampled.candidate = c.number
+    WHERE NOT c.is_copy;
+
+    SELECT pg_temp.ask_of_copies(c) FROM link_candidate AS c WHERE c.is_copy;
+
+    SELECT pg_temp.ask_of_omitted_types(c, h.key)
+    FROM changed_column AS c
+    JOIN held_key AS h ON h.ordinal = c.ordinal
+    WHERE c.form = 'text';
 $$;

@@ -11,6 +11,8 @@ CREATE TEMP TABLE link_candidate (
     has_long_keys boolean,
     -- --link could convert it.
     is_linkable boolean,
+    -- It may hold copies of rows, whose table the type column names.
+    is_copy boolean,
     pattern text);
 
 -- What the sample of a candidate had, for each value of its type column.  Items are what the
@@ -33,12 +35,35 @@ BEGIN
 END;
 $$;
 
+-- Text counts if its name says that it may be JSON.
+CREATE FUNCTION pg_temp.is_document(unlinked unlinked_column) RETURNS boolean
+IMMUTABLE LANGUAGE sql AS $$
+    SELECT unlinked.type_name IN ('json', 'jsonb', 'hstore', 'xml', '_json', '_jsonb')
+        OR (unlinked.family = 'text'
+            AND unlinked.words ~ '(^|_)(json|data|metadata|payload|content|changes|object|params|args|extra)$');
+$$;
+
+-- Finds the 7 in "last_user_id": "7", "user_ids": [7], "user": 7 and "owner": 7, also within a JSON string.
+CREATE FUNCTION pg_temp.field_pattern(key job_key) RETURNS text
+STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    nouns CONSTANT text := (
+        SELECT string_agg(regexp_replace(n.noun, '(?<=.)(?=.)', '_?', 'g'), '|')
+        FROM key_noun AS n
+        WHERE n.key_number = key.number);
+    roles CONSTANT text := CASE WHEN pg_temp.is_key_of_people(key.number) THEN pg_temp.role_words() END;
+    separator CONSTANT text := '\\?" *(?::|=>) *[[]?';
+BEGIN
+    RETURN format('"(?:\w*_)?(?:%s)(?:_?ids?%s\\?"?|s?%2$s(?=\d))([\w-]+)', concat_ws('|', nouns, roles), separator);
+END;
+$$;
+
 -- Null if the column's values are not worth a look.
 CREATE FUNCTION pg_temp.pattern_for(key job_key, candidate link_candidate) RETURNS text
 STABLE LANGUAGE plpgsql AS $$
 DECLARE
     unlinked CONSTANT unlinked_column := candidate.unlinked;
-    is_document CONSTANT boolean := unlinked.type_name IN ('json', 'jsonb', 'hstore', 'xml', '_json', '_jsonb');
+    is_document CONSTANT boolean := pg_temp.is_document(unlinked);
     is_numeric CONSTANT boolean := key.family IN ('bigint', 'numeric');
     whole_value CONSTANT text := '^(.+)$';
 BEGIN
@@ -55,10 +80,7 @@ BEGIN
         RETURN whole_value;
     END IF;
     IF is_document THEN
-        RETURN format('"(?:\w*_)?(?:%s)_?ids?" *(?::|=>) *[[]?"?([\w-]+)',
-            (SELECT string_agg(regexp_replace(n.noun, '(?<=.)(?=.)', '_?', 'g'), '|')
-             FROM key_noun AS n
-             WHERE n.key_number = key.number));
+        RETURN pg_temp.field_pattern(key);
     END IF;
 
     -- The path to a row of a tree, such as 1.4.9 or 1/4/9.
@@ -75,6 +97,7 @@ $$;
 CREATE FUNCTION pg_temp.find_link_candidates(key job_key) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
+    own_key_pattern CONSTANT text := '"(?:pk|id)": *"?([\w-]+)';
     candidate link_candidate;
     unlinked unlinked_column;
 BEGIN
@@ -91,8 +114,15 @@ BEGIN
         candidate.pattern := pg_temp.pattern_for(key, candidate);
         CONTINUE WHEN candidate.pattern IS NULL;
 
-        INSERT INTO link_candidate (unlinked, suggestion, has_long_keys, is_linkable, pattern)
-        VALUES (unlinked, candidate.suggestion, candidate.has_long_keys, candidate.is_linkable, candidate.pattern);
+        INSERT INTO link_candidate (unlinked, suggestion, has_long_keys, is_linkable, is_copy, pattern)
+        VALUES (unlinked, candidate.suggestion, candidate.has_long_keys, candidate.is_linkable, false,
+                candidate.pattern);
+
+        CONTINUE WHEN candidate.has_long_keys OR pg_temp.is_document(unlinked) IS NOT true;
+        unlinked.type_column := coalesce(pg_temp.type_column_of(unlinked.relation, 'object_id'),
+                                         pg_temp.type_column_of(unlinked.relation, 'item_id'));
+        INSERT INTO link_candidate (unlinked, has_long_keys, is_linkable, is_copy, pattern)
+        SELECT unlinked, false, false, true, own_key_pattern WHERE unlinked.type_column IS NOT NULL;
     END LOOP;
 END;
 $$;
@@ -147,12 +177,12 @@ DECLARE
         CROSS JOIN LATERAL unnest(ARRAY[(c.unlinked).name, (c.unlinked).type_column]) AS used (name)
         WHERE used.name IS NOT NULL)));
     template CONSTANT text := $template$WITH value AS (
-    SELECT listed.candidate, listed.pattern, listed.type_value, left(value.text, {most_characters}) AS text,
+    SELECT listed.candidate, listed.pattern, listed.type_value, left(element.text, {most_characters}) AS text,
            count(*) AS row_count
     FROM ({sample}) AS sample
     CROSS JOIN LATERAL (VALUES {values}) AS listed (candidate, pattern, type_value, texts)
-    CROSS JOIN LATERAL unnest(listed.texts) AS value (text)
-    WHERE value.text <> ''
+    CROSS JOIN LATERAL unnest(listed.texts) AS element (text)
+    WHERE element.text <> ''
     GROUP BY 1, 2, 3, 4)
 SELECT array_agg(counted::pg_temp.link_sample) FROM (
     SELECT ROW(value.candidate, value.type_value,

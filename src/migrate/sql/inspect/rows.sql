@@ -128,10 +128,12 @@ BEGIN
     IF list IS NULL AND unit.is_key THEN
         SELECT c.list, c.total INTO list, total FROM pg_temp.colliding_rows(unit, is_filled) AS c;
     END IF;
-    IF (unit.changed).is_declared THEN
-        hint := concat(hint, ' If the values that are no keys mean something else, give "prepare" a --where after ',
-            'the --link, such as --where true --orphans null: the column becomes text, and they stay. ',
-            'If they mean nothing, --orphans null alone makes them null.');
+    IF (unit.changed).form = 'text' THEN
+        hint := concat(hint, ' Check the link''s --where. If it is right, --orphans null leaves these as they are.');
+    ELSEIF (unit.changed).is_declared THEN
+        hint := concat(hint, ' If the column also holds the keys of other tables, give "prepare" a --where after the ',
+            '--link that picks this table''s rows. If it does not, --where true --orphans null makes the column text ',
+            'and keeps these values, and --orphans null alone makes them null.');
     END IF;
     IF list ~ ': the time is null(\n|$)' THEN
         hint := hint || CASE

@@ -56,7 +56,7 @@ DECLARE
     is_safe_call CONSTANT boolean := called IN (SELECT f.oid FROM safe_function AS f);
     result_type CONSTANT regtype := pg_temp.node_type(fields);
 BEGIN
-    -- A trigger may ask whether anything in a row has changed.
+    -- A trigger may ask whether anything in a row has changed.  A column with no name (<>) is no result.
     IF cargo = 'table' THEN
         RETURN CASE
                    WHEN is_safe_call AND called_name = 'count' THEN NULL
@@ -97,6 +97,7 @@ STABLE LANGUAGE sql AS $$
         JOIN node AS n ON n.id = c.parent
         WHERE n.kind IN ('ROWEXPR', 'NAMEDARGEXPR')
            OR (n.kind IN ('TARGETENTRY', 'QUERY') AND n.fields !~ ' :resjunk true ')
+           -- A scalar subquery, and ARRAY(subquery).
            OR (n.kind = 'SUBLINK' AND n.fields ~ ' :subLinkType [46] ')),
     -- The items by which a query, a window or an aggregate sorts.  An aggregate does so for DISTINCT too.
     sort_item AS (

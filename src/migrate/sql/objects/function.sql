@@ -106,7 +106,7 @@ CREATE TEMP VIEW outgrown_type AS
     WHERE t.typtype = 'd' AND c.family <> 'text';
 
 -- The functions that have such a type in their signature, a variable or a cast, with the place.  They
--- are suspects, or a suspect calls them with a changed column.
+-- are suspects that name a changed column, or a suspect calls them with one.
 CREATE TEMP VIEW typed_function AS
     WITH suspect AS MATERIALIZED (SELECT * FROM suspect_function),
     outgrown AS MATERIALIZED (
@@ -114,7 +114,9 @@ CREATE TEMP VIEW typed_function AS
         FROM outgrown_type AS o
         JOIN pg_type AS t ON t.oid = o.type_id),
     relevant (oid) AS (
-        SELECT s.oid FROM suspect AS s
+        SELECT s.oid
+        FROM suspect AS s
+        WHERE s.prosrc ~* (SELECT pg_temp.any_name(array_agg(DISTINCT c.name)) FROM changed_column AS c)
         UNION
         SELECT called.oid
         FROM suspect AS s

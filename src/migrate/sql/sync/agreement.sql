@@ -18,8 +18,9 @@ STABLE LANGUAGE sql AS $$
     most_locks CONSTANT int := 32;
     most_pieces CONSTANT int := 16;
     claim CONSTANT bigint := hashtextextended(subject COLLATE "C", {seed});
-    -- The first number of the locks that hold the proposal's pieces.
-    first_tag CONSTANT int := (claim >> 37) * most_pieces;
+    -- The first number of the locks that hold the proposal's pieces.  It leaves room for all of them.
+    tag_bits CONSTANT int := 27;
+    first_tag CONSTANT int := (claim >> (64 - tag_bits)) * most_pieces;
     bytes CONSTANT bytea := convert_to(proposal, 'UTF8');
     pieces CONSTANT int := (length(bytes) + 3) / 4;
     locks CONSTANT int := coalesce(nullif(current_setting('muid_migrate.locks', true), '')::int, 0) + pieces + 1;
@@ -36,7 +37,7 @@ BEGIN
         RETURN proposal;
     END IF;
 
-    -- If the holder has just ended, there is nothing to read.
+    -- Find who holds the claim, and join that one's pieces.  If it has just ended, there are none.
     RETURN (
         WITH held AS MATERIALIZED (
             SELECT virtualtransaction AS holder, objsubid = 1 AS is_one_number, classid::int AS high, objid::int AS low
@@ -53,7 +54,8 @@ BEGIN
 END$template$, ARRAY[ARRAY['seed', key.root::oid::text]]);
 $$;
 
--- A foreign key that is checked at once refuses a link to a parent that it cannot see.
+-- The function gives the proposal that has won.  If all links have foreign keys that are checked at once,
+-- none can name an uncommitted parent, so there is nothing to agree on.
 CREATE FUNCTION pg_temp.add_agreement_function(key job_key) RETURNS void
 LANGUAGE sql AS $$
     SELECT pg_temp.add_step('add_functions', 3, key.prefix,

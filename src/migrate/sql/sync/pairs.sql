@@ -6,8 +6,8 @@
 --
 -- The table has no unique index, so that no writer ever waits for another here; see
 -- agreement.sql.  A pair can therefore disagree with a parent's row.  The row is then the
--- truth, and the links must be checked again.  So they must after an old key has changed,
--- for which a row of nulls stands.
+-- truth, and the links must be checked again.  A change to an old key also calls for
+-- a new check, and records that by inserting a row of nulls.
 
 CREATE FUNCTION pg_temp.pair_table(key job_key) RETURNS text
 IMMUTABLE LANGUAGE sql AS $$
@@ -99,6 +99,7 @@ BEGIN ATOMIC DELETE FROM {pairs} WHERE old_key = {given_key}; DELETE FROM {pairs
         $template$CREATE FUNCTION {prefix}_pair({family}, {muid}, is_reserved boolean) RETURNS void
 BEGIN ATOMIC INSERT INTO {pairs} VALUES ($1, $2, $3); END$template$];
 
+    -- A deletion stores its pair, and a change to the old key forgets it.
     -- Remembering a true pair does no harm, so it matters little that the DELETE may yet be cancelled.
     remember CONSTANT text := $template$BEGIN
     IF {prefix}_may_look() AND NOT {had_stand_in} THEN
