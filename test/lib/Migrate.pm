@@ -88,10 +88,8 @@ sub shop_schema
 # Builds the command of an earlier release, and gives a function that runs its argument with that.
 sub released_program
 {
-	my ($commit) = @_;
-	plan skip_all => "commit $commit is not in the history of this source"
-	  if !-e "$source/.git" || system_log('git', '-C', $source, 'cat-file', '-e', $commit) != 0;
-
+	my ($version) = @_;
+	my $commit = need_release($version);
 	my $build = PostgreSQL::Test::Utils::tempdir();
 	delete local $ENV{MAKEFLAGS};
 	IPC::Run::run([ 'git', '-C', $source, 'archive', $commit, qw(Makefile muid.control src) ], q(|), [ 'tar', '-C', $build, '-xf', q(-) ])

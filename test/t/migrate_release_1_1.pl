@@ -7,7 +7,7 @@ use Migrate;
 use MuidTest;
 use Test::More;
 
-my $with_1_1 = released_program('50b460d');
+my $with_1_1 = released_program('1.1');
 my $node = shop_node();
 my @prepare = qw(prepare --time created_at);
 

@@ -7,7 +7,7 @@ use Migrate;
 use MuidTest;
 use Test::More;
 
-my $with_1_2 = released_program('21aab23');
+my $with_1_2 = released_program('1.2');
 my $node = shop_node();
 my @prepare = qw(prepare --time created_at --link events.customer_id);
 my @both_keys = qw(switch --reversible);

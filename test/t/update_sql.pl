@@ -1,5 +1,5 @@
 #!/usr/bin/perl
-# The SQL edition of release 1.1 is upgraded, with data in place and writers at work.
+# The SQL edition of an earlier release is upgraded, with data in place and writers at work.
 use strict;
 use warnings;
 
@@ -7,7 +7,8 @@ use MuidTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-my $commit = need_release('1.1');
+my $release = $ENV{MUID_RELEASE} // '1.1';
+my $commit = need_release($release);
 my ($old_script) = run_command([ 'git', '-C', $source, 'show', "$commit:portable/muid.sql" ]);
 my ($version) = slurp_file("$source/muid.control") =~ /default_version = '(.*)'/;
 
@@ -30,7 +31,7 @@ sql($node, <<~'SQL');
 	GRANT INSERT ON written TO app;
 	SELECT muid_generator_advance(muid_min(now() + '1 hour'));
 	SQL
-is(sql($node, 'SELECT muid_sql_version()'), '1.1', 'the old release is installed');
+is(sql($node, 'SELECT muid_sql_version()'), $release, 'the old release is installed');
 my $old_definition = definition('bare');
 my ($dump_without_privileges) = run_command([ 'pg_dump', '--no-acl', '--no-owner', $node->connstr('bare') ]);
 
@@ -62,13 +63,13 @@ sub definition
 	return [ grep { /\S/ } map { s/^(?:\\|--).*\n//gmr =~ s/\A\s+|\s+\z//gr } split /^-- Name: .*$/m, $dump ];
 }
 
-# A call of 1.1 that is still running needs its private functions, and a grant.
+# A call of the old release that is still running needs its private functions, and a grant.
 my %is_fresh = map { $_ => 1 } @{ definition('fresh') };
 my %is_upgraded = map { $_ => 1 } @{ definition('bare') };
 my %was_released = map { $_ => 1 } @{$old_definition};
 is_deeply([ grep { !$is_upgraded{$_} } sort keys %is_fresh ], [], 'an upgraded database has all that a fresh one has');
 is_deeply([ grep { !$is_fresh{$_} && !($was_released{$_} && /\A(?:CREATE FUNCTION|GRANT USAGE ON SEQUENCE) muid[.]_/) } sort keys %is_upgraded ],
-	[], 'and beside that only private objects of 1.1, unchanged');
-is(sql($node, 'SELECT muid._id(muid._next()) < gen_muid()'), 't', 'which share the generator with the new ones');
+	[], 'and beside that only private objects of the old release, unchanged');
+is(sql($node, 'SELECT muid._id(muid._next()) < gen_muid()'), 't', 'which share the generator with the new ones') if $release eq '1.1';
 
 done_testing();
