@@ -27,14 +27,16 @@ sub results
 	my %name_of = split /[|\n]/, shop('SELECT id, name FROM customers');
 	my $any_key = join q(|), keys %name_of;
 	my $results = shop(<<~'SQL');
-		SELECT format('SELECT %L, array_agg(v::text ORDER BY name, regexp_replace(v::text, ''\w{7,}'', '''', ''g'')) FROM %1$I v', viewname)
+		SELECT format('SELECT %L, string_agg(v::text, '' and '') FROM %1$I v', viewname)
 		FROM pg_views WHERE viewname ~ '^use_' \gexec
 		SELECT format('SELECT %L, array_agg(name ORDER BY name) FROM customers WHERE %s', name, condition)
 		FROM (SELECT polname, pg_get_expr(polqual, polrelid) FROM pg_policy UNION ALL
 		      SELECT conname, pg_get_expr(conbin, conrelid) FROM pg_constraint WHERE conname ~ '^check_' UNION ALL
 		      SELECT indexrelid::regclass::name, pg_get_expr(indpred, indrelid) FROM pg_index WHERE indpred IS NOT NULL) AS d (name, condition) \gexec
 		SQL
-	return map { split /[|]/, s/($any_key)/$name_of{$1}/gr, 2 } split /\n(?=\w+_\d+[|])/, $results;
+	my %rows_of = map { split /[|]/, s/($any_key)/$name_of{$1}/gr, 2 } split /\n(?=\w+_\d+[|])/, $results;
+	$_ = join ' and ', sort split / and / for values %rows_of;
+	return %rows_of;
 }
 
 my %drop = (use => 'DROP VIEW %s', check => 'ALTER TABLE customers DROP CONSTRAINT %s', index => 'DROP INDEX %s', policy => 'DROP POLICY %s ON customers');
