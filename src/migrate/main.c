@@ -77,6 +77,9 @@ main(int argc, char **argv)
 	const Command *command = commands;
 
 	pg_logging_init(argv[0]);
+
+	/* Keeps lines whole where both kinds of output go to one file. */
+	(void) setvbuf(stdout, NULL, PG_IOLBF, 0);
 	parse_options(argc, argv, &options);
 	while (command->name && strcmp(command->name, options.command) != 0)
 		command++;
