@@ -95,8 +95,7 @@ take_job(const Options *options)
 	log_rows(PG_LOG_INFO, "SELECT pg_temp.conversion_notes()");
 	run_locked(options, "convert", "converted the job of an earlier release");
 	read_state();
-	run_steps(
-		"SELECT pg_temp.validate_check_statements() WHERE pg_temp.has_followers_and_triggers() AND NOT EXISTS (SELECT FROM missing_index)");
+	run_steps("SELECT pg_temp.statements_after_conversion()");
 }
 
 static void

@@ -96,6 +96,13 @@ BEGIN
 END;
 $$;
 
+-- A job that is only half prepared leaves its checks for "prepare" to validate.
+CREATE FUNCTION pg_temp.statements_after_conversion() RETURNS SETOF text
+LANGUAGE sql AS $$
+    SELECT pg_temp.validate_check_statements()
+    WHERE pg_temp.has_followers_and_triggers() AND NOT EXISTS (SELECT FROM missing_index);
+$$;
+
 -- What such a job does otherwise than a new one.
 CREATE FUNCTION pg_temp.conversion_notes() RETURNS SETOF text
 LANGUAGE sql AS $$
