@@ -93,3 +93,9 @@ BEGIN
     RETURN answer;
 END;
 $$;
+
+-- Whether any row meets a condition.  The source is written as in a FROM clause.
+CREATE FUNCTION pg_temp.any_row(source text, condition text) RETURNS boolean
+LANGUAGE sql AS $$
+    SELECT pg_temp.evaluate(format('SELECT EXISTS (SELECT FROM %s WHERE %s)', source, condition))::boolean;
+$$;

@@ -3,8 +3,7 @@
 -- Whether any row of a link's table, called "child", meets a condition.
 CREATE FUNCTION pg_temp.has_row(changed changed_column, condition text) RETURNS boolean
 LANGUAGE sql AS $$
-    SELECT pg_temp.evaluate(format('SELECT EXISTS (SELECT FROM %s AS child WHERE %s)', changed.relation, condition))
-        ::boolean;
+    SELECT pg_temp.any_row(format('%s AS child', changed.relation), condition);
 $$;
 
 CREATE FUNCTION pg_temp.review_rows_of_link(changed changed_column, held held_key) RETURNS void

@@ -100,8 +100,7 @@ BEGIN
     IF type_names IS NULL OR NOT is_indexed THEN
         RETURN false;
     END IF;
-    RETURN pg_temp.evaluate(format('SELECT EXISTS (SELECT FROM %s WHERE %s)', table_id,
-        pg_temp.condition_for(table_id, type_column, type_names)));
+    RETURN pg_temp.any_row(table_id::text, pg_temp.condition_for(table_id, type_column, type_names));
 END;
 $$;
 

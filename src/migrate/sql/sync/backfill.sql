@@ -170,8 +170,8 @@ $$;
 CREATE FUNCTION pg_temp.has_pending(unit backfill_unit, condition text DEFAULT 'true') RETURNS boolean
 LANGUAGE plpgsql SET enable_seqscan = off AS $$
 BEGIN
-    RETURN pg_temp.evaluate(format('SELECT EXISTS (SELECT FROM ONLY %s WHERE %s AND %s)', unit.relation,
-                                pg_temp.is_pending(unit.changed), condition));
+    RETURN pg_temp.any_row(format('ONLY %s', unit.relation),
+        format('%s AND %s', pg_temp.is_pending(unit.changed), condition));
 END;
 $$;
 

@@ -163,8 +163,7 @@ $$;
 
 CREATE FUNCTION pg_temp.has_pair(key job_key, condition text) RETURNS boolean
 LANGUAGE sql AS $$
-    SELECT pg_temp.evaluate(
-        format('SELECT EXISTS (SELECT FROM %s AS pair WHERE %s)', pg_temp.pair_table(key), condition))::boolean;
+    SELECT pg_temp.any_row(format('%s AS pair', pg_temp.pair_table(key)), condition);
 $$;
 
 CREATE FUNCTION pg_temp.pairs_agree_with_rows() RETURNS boolean
