@@ -44,9 +44,27 @@ $old->query_safe('COMMIT');
 sql($node, <<~'SQL');
 	CREATE EXTENSION postgres_fdw;
 	CREATE SERVER elsewhere FOREIGN DATA WRAPPER postgres_fdw;
-	CREATE FOREIGN TABLE remote_events (id muid) SERVER elsewhere
+	CREATE USER MAPPING FOR CURRENT_USER SERVER elsewhere;
+	CREATE FOREIGN TABLE remote_events (id muid, body text) SERVER elsewhere;
+	CREATE TABLE all_events (id muid) PARTITION BY RANGE (id);
+	CREATE FOREIGN TABLE remote_partition PARTITION OF all_events DEFAULT SERVER elsewhere;
+	CREATE TABLE local_events (id muid)
 	SQL
-like(sql_error($node, 'SELECT * FROM remote_events WHERE id < muid_horizon()'), qr/42809: cannot poll foreign table/, q{another server's table is refused});
+for my $table (qw(remote_events all_events))
+{
+	like(sql_error($node, $_), qr/42809: cannot poll foreign table/, "refused: $_")
+	  for "SELECT * FROM $table WHERE id < muid_horizon()",
+	  "SELECT * FROM $table WHERE id < (SELECT muid_horizon())",
+	  "SELECT * FROM $table, muid_horizon() AS horizon WHERE id < horizon",
+	  "WITH h AS MATERIALIZED (SELECT muid_horizon() AS horizon) SELECT * FROM $table WHERE id < (SELECT horizon FROM h)",
+	  "SELECT (SELECT max(id) FROM $table WHERE id < horizon) FROM muid_horizon() AS horizon";
+}
+like(sql($node, "EXPLAIN $_"), qr/on remote_/, "allowed: $_")
+  for 'SELECT * FROM local_events AS l JOIN remote_events USING (id) WHERE l.id < muid_horizon()',
+  q{SELECT * FROM local_events AS l LEFT JOIN remote_events AS r ON r.id = l.id AND body > '' WHERE l.id < muid_horizon()},
+  'SELECT (SELECT count(*) FROM all_events AS a WHERE a.id = l.id) FROM local_events AS l WHERE l.id < muid_horizon()',
+  'INSERT INTO remote_events SELECT * FROM local_events WHERE id < muid_horizon()',
+  q{SELECT * FROM remote_events WHERE id < (SELECT muid_min(now()))};
 
 # The leader of these workers never calls gen_muid() itself.
 my $parallel = $node->pg_version->major >= 16 ? 'debug_parallel_query' : 'force_parallel_mode';

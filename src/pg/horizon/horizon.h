@@ -176,8 +176,11 @@ extern void muid_add_ended(MuidHorizon *state, MuidEnded transaction);
 extern MuidFields muid_lowest_missed_floor(MuidHorizon *state,
 										   Snapshot snapshot);
 
-/* plans.c */
+/* foreign.c */
 extern bool muid_is_horizon_call(const Node *node);
+extern void muid_install_foreign_poll_hook(void);
+
+/* plans.c */
 extern bool muid_plan_may_lack_partitions(void);
 
 /* stored.c */

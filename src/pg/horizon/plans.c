@@ -1,14 +1,11 @@
 /*
  * plans.c
- *	  The plans under which a scan does not return all that its snapshot sees.
+ *	  Notices a plan that may lack a partition.
  *
  * The horizon promises only that a row is visible.  A poll would still miss a
- * row of a foreign table, whose server has snapshots and writers of its own.
- * So we refuse that plan.
- *
- * It would also miss a row in a partition that was attached after the plan was
- * made or checked, since attaching stops no reader.  We then give the lowest
- * id, and the next poll has a new plan.
+ * row in a partition that was attached after the plan was made or checked,
+ * since attaching stops no reader.  We then give the lowest id, and the next
+ * poll has a new plan.
  *
  * If the news of that partition comes just while PostgreSQL lists the others,
  * it caches the old list, for all later statements too.  So after any such
@@ -19,7 +16,6 @@
 #include "access/xact.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_inherits.h"
-#include "nodes/nodeFuncs.h"
 #include "storage/lmgr.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
@@ -46,8 +42,6 @@ static Changes since_horizon;
 
 /* Those since the caches were last known to be right. */
 static Changes since_refresh = {.any_table = true};
-
-static set_rel_pathlist_hook_type prev_set_rel_pathlist_hook = NULL;
 
 static bool
 is_locked_by_us(Oid table)
@@ -150,48 +144,6 @@ muid_plan_may_lack_partitions(void)
 	return may_lack;
 }
 
-bool
-muid_is_horizon_call(const Node *node)
-{
-	const FuncExpr *call = (const FuncExpr *) node;
-
-	return is_funcclause(call) && call->args == NIL &&
-		   strcmp(get_func_name(call->funcid), "muid_horizon") == 0;
-}
-
-static bool
-calls_horizon(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	return muid_is_horizon_call(node) ||
-		   expression_tree_walker(node, calls_horizon, context);
-}
-
-static void
-refuse_foreign_poll(PlannerInfo *root, RelOptInfo *rel, Index rti,
-					RangeTblEntry *table)
-{
-	ListCell *cell;
-
-	if (prev_set_rel_pathlist_hook)
-		prev_set_rel_pathlist_hook(root, rel, rti, table);
-	if (table->rtekind != RTE_RELATION ||
-		table->relkind != RELKIND_FOREIGN_TABLE)
-		return;
-	foreach(cell, rel->baserestrictinfo)
-	{
-		if (calls_horizon((Node *) lfirst_node(RestrictInfo, cell)->clause, NULL))
-			ereport(ERROR,
-					(errcode(ERRCODE_WRONG_OBJECT_TYPE),
-					 errmsg("cannot poll foreign table \"%s\" with muid_horizon()",
-							get_rel_name(table->relid)),
-					 errdetail(
-						 "The horizon covers only this database's own tables."),
-					 errhint("Poll the table on its own server.")));
-	}
-}
-
 /*
  * The planner calls this for each muid_horizon(), before it looks at the
  * partitions of any table.  So that is when we begin to watch.
@@ -206,8 +158,7 @@ muid_horizon_support(PG_FUNCTION_ARGS)
 	{
 		CacheRegisterRelcacheCallback(note_change, (Datum) 0);
 		RegisterXactCallback(forget_changes_at_end, NULL);
-		prev_set_rel_pathlist_hook = set_rel_pathlist_hook;
-		set_rel_pathlist_hook = refuse_foreign_poll;
+		muid_install_foreign_poll_hook();
 		installed = true;
 	}
 	refresh_caches();
