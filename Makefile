@@ -30,7 +30,7 @@ MIGRATE_SQL = $(patsubst %,$(TOP)/src/migrate/sql/%.sql, \
 	$(addprefix objects/,table column old_key constraint index spare_index view old_view) \
 	$(addprefix objects/,policy trigger statistics publication function) \
 	$(addprefix inspect/,link_types link_names link_samples link_questions link_rows link_cures times review) \
-	commands/marks commands/subscriber \
+	commands/signals commands/subscriber \
 	$(addprefix sync/,lookups triggers both_keys followers backfill check) inspect/rows \
 	$(addprefix commands/,prepare switch reversible finish tasks) \
 	$(addprefix commands/,replicas locks draft run report) job/earlier_releases)

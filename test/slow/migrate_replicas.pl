@@ -139,9 +139,9 @@ for my $published ('ALL TABLES', 'TABLE customers, orders, unrelated')
 	shop($writes);
 	$subscriber->wait_for_log(qr/is missing replicated column: "has_/, $log_start);
 	is(sql($subscriber, 'SELECT count(*) FROM customers WHERE length(id) <> 36', 'shop'), 0, 'it stops before a muid gets into an old key');
-	my $marks = sql($subscriber, q{SELECT relname FROM pg_class WHERE relname ~ '^_muid_\d+_marks$'}, 'shop');
-	sql($subscriber, "INSERT INTO $marks VALUES ('switch'), ('finish')", 'shop');
-	same_rows("$published, with the marks inserted by hand");
+	my $signals = sql($subscriber, q{SELECT relname FROM pg_class WHERE relname ~ '^_muid_\d+_signals$'}, 'shop');
+	sql($subscriber, "INSERT INTO $signals VALUES ('switch'), ('finish')", 'shop');
+	same_rows("$published, with the signals inserted by hand");
 	sql($subscriber, 'DROP SUBSCRIPTION shop', 'shop');
 }
 
@@ -149,10 +149,10 @@ subscribe($texts, 'TABLE customers, orders');
 set_up_subscriber();
 sql($publisher, 'ALTER PUBLICATION shop OWNER TO CURRENT_USER', 'shop');
 my ($for_owner) = migrate_ok('the publication of another role', @prepare) =~ /owner run: (.*)/;
-migrate_fails('no switch until it has the marks', qr/not the marks that its subscribers need/, 'switch');
+migrate_fails('no switch until it has the signals', qr/not the signals that its subscribers need/, 'switch');
 sql($publisher, $for_owner, 'shop');
 refresh();
-migrate_ok('with the marks', 'switch');
+migrate_ok('with the signals', 'switch');
 $publisher->wait_for_catchup('shop');
 is(sql($subscriber, 'SELECT DISTINCT pg_typeof(id) FROM customers', 'shop'), 'muid', 'the subscriber has followed');
 sql($subscriber, 'DROP SUBSCRIPTION shop', 'shop');

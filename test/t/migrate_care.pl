@@ -112,7 +112,7 @@ new_shop(<<~'SQL');
 	CREATE FUNCTION fussy(int) RETURNS boolean LANGUAGE plpgsql AS 'BEGIN RETURN 1 / $1 > 0; END';
 	SQL
 like(migrate_ok('no times', qw(prepare --fallback-time 2020-01-01)), qr/do not keep the order of their old keys/, 'the loss of order is announced');
-is(shop(<<~'SQL'), "1\n3050", 'lastval() is that of the writer, for a stand-in and for a slot');
+is(shop(<<~'SQL'), "1\n3050", 'lastval() is that of the writer, for a placeholder and for a slot');
 	BEGIN;
 	INSERT INTO orders VALUES ('51');
 	SELECT lastval();

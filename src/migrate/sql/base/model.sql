@@ -66,10 +66,10 @@ CREATE TEMP TABLE declared_link (
     nulls_orphans boolean,
     is_given boolean);
 
--- The keys, and each column that refers to one.  A parent has a lower ordinal
+-- The keys, and each column that refers to one.  A parent has a lower number
 -- than its children.  Partitions are not listed.
 CREATE TEMP TABLE changed_column (
-    ordinal int,
+    column_number int,
     relation regclass,
     name name,
     attnum int,
@@ -89,16 +89,16 @@ CREATE TEMP TABLE changed_column (
     -- Whichever of "name" and "follower" has the old values, and the other.
     old_column name,
     new_column name);
-CREATE INDEX ON changed_column (ordinal);
+CREATE INDEX ON changed_column (column_number);
 CREATE INDEX ON changed_column (relation);
 CREATE INDEX ON changed_column (name);
 
 -- The key that each of those holds.  A text column can have several, in this order.
-CREATE TEMP TABLE holding (ordinal int, place bigint, key_number int, link_number int);
-CREATE INDEX ON holding (ordinal);
+CREATE TEMP TABLE holding (column_number int, place bigint, key_number int, link_number int);
+CREATE INDEX ON holding (column_number);
 
 CREATE TEMP VIEW held_key AS
-    SELECT h.ordinal, h.place, k AS key, d AS link
+    SELECT h.column_number, h.place, k AS key, d AS link
     FROM holding AS h
     JOIN job_key AS k ON k.number = h.key_number
     LEFT JOIN declared_link AS d ON d.key_number = h.key_number AND d.number = h.link_number;
@@ -110,7 +110,7 @@ $$;
 
 -- The same columns, in each table and in each of its partitions.
 CREATE TEMP TABLE column_instance (
-    ordinal int,
+    column_number int,
     relation regclass,
     top_table regclass,
     partition_level int,
@@ -121,7 +121,7 @@ CREATE TEMP TABLE column_instance (
     follower name,
     -- The column is NOT NULL, or its domain takes no null.
     is_required boolean);
-CREATE INDEX ON column_instance (ordinal);
+CREATE INDEX ON column_instance (column_number);
 
 -- The views, materialized or not, that read a changed column.  An outer one has a greater depth.
 CREATE TEMP TABLE dependent_view (relation regclass, depth int, is_materialized boolean);
@@ -195,8 +195,8 @@ CREATE TEMP TABLE answered (topic pg_temp.topic, subject text);
 
 -- The parts of the transactions that run with the tables locked, in their order.
 CREATE TYPE pg_temp.phase AS ENUM (
-    -- A change-over first tells the subscribers; see marks.sql.
-    'write_marks',
+    -- A change-over first tells the subscribers; see signals.sql.
+    'write_signals',
     -- All of them begin by removing what is ours and no longer needed.
     'drop_our_views', 'drop_our_triggers', 'drop_our_functions', 'drop_our_tables', 'drop_our_checks',
     'drop_our_indexes', 'drop_our_columns',

@@ -8,8 +8,8 @@ IMMUTABLE LANGUAGE plpgsql AS $$
 DECLARE
     value_of CONSTANT jsonb := jsonb_object(pairs);
 BEGIN
-    RETURN (SELECT string_agg(coalesce(piece.parts[2], value_of ->> piece.parts[1]), '' ORDER BY piece.ordinal)
-            FROM regexp_matches(template, '[{](\w+)[}]|([^{]+)', 'g') WITH ORDINALITY AS piece (parts, ordinal));
+    RETURN (SELECT string_agg(coalesce(piece.parts[2], value_of ->> piece.parts[1]), '' ORDER BY piece.place)
+            FROM regexp_matches(template, '[{](\w+)[}]|([^{]+)', 'g') WITH ORDINALITY AS piece (parts, place));
 END;
 $$;
 
@@ -35,8 +35,8 @@ $$;
 
 CREATE FUNCTION pg_temp.name_list(names text[], separator text DEFAULT ', ') RETURNS text
 IMMUTABLE LANGUAGE sql AS $$
-    SELECT string_agg(quote_ident(item.name), separator ORDER BY item.ordinal)
-    FROM unnest(names) WITH ORDINALITY AS item (name, ordinal);
+    SELECT string_agg(quote_ident(item.name), separator ORDER BY item.place)
+    FROM unnest(names) WITH ORDINALITY AS item (name, place);
 $$;
 
 -- The longest beginning of a name that fits in so many bytes.
@@ -65,15 +65,15 @@ $$;
 -- Splits a definition as PostgreSQL prints it.  A string is one token, and so
 -- are a dotted name and a comparison's operator.
 CREATE FUNCTION pg_temp.tokens(definition text)
-RETURNS TABLE (ordinal bigint, token text, previous text, before_previous text,
+RETURNS TABLE (place bigint, token text, previous text, before_previous text,
     following text, after_following text)
 IMMUTABLE LANGUAGE sql AS $$
-    SELECT piece.ordinal, piece.parts[1], lag(piece.parts[1], 1, '') OVER in_order,
+    SELECT piece.place, piece.parts[1], lag(piece.parts[1], 1, '') OVER in_order,
            lag(piece.parts[1], 2, '') OVER in_order, lead(piece.parts[1], 1, '') OVER in_order,
            lead(piece.parts[1], 2, '') OVER in_order
     FROM regexp_matches(definition, '''(?:[^'']|'''')*''|(?:"[^"]*"|[\w$.])+|::|[<=>]+|\s+|.', 'g') WITH ORDINALITY
-        AS piece (parts, ordinal)
-    WINDOW in_order AS (ORDER BY piece.ordinal);
+        AS piece (parts, place)
+    WINDOW in_order AS (ORDER BY piece.place);
 $$;
 
 -- Splits a parsed query, as PostgreSQL stores it: {KIND :field value :field {KIND ...}}.
@@ -84,23 +84,23 @@ RETURNS TABLE (id bigint, parent bigint, kind text, label text, fields text)
 IMMUTABLE LANGUAGE sql AS $$
     WITH
         -- A brace, and the text up to the next.  A backslash escapes those in names.
-        piece AS (SELECT m.ordinal, m.parts[1] = '{' AS opens, m.parts[2] AS content,
-                         sum(CASE WHEN m.parts[1] = '{' THEN 1 ELSE -1 END) OVER (ORDER BY m.ordinal) AS depth
-                  FROM regexp_matches(tree, '([{}])((?:[^{}\\]|\\.)*)', 'g') WITH ORDINALITY AS m (parts, ordinal)),
+        piece AS (SELECT m.place, m.parts[1] = '{' AS opens, m.parts[2] AS content,
+                         sum(CASE WHEN m.parts[1] = '{' THEN 1 ELSE -1 END) OVER (ORDER BY m.place) AS depth
+                  FROM regexp_matches(tree, '([{}])((?:[^{}\\]|\\.)*)', 'g') WITH ORDINALITY AS m (parts, place)),
         -- A piece belongs to the last node that was opened at its depth.
         owned AS (
-            SELECT p.*, max(p.ordinal) FILTER (WHERE p.opens) OVER (PARTITION BY p.depth ORDER BY p.ordinal) AS node
+            SELECT p.*, max(p.place) FILTER (WHERE p.opens) OVER (PARTITION BY p.depth ORDER BY p.place) AS node
             FROM piece AS p),
         placed AS (SELECT o.*, lag(o.node) OVER in_order AS previous_node,
                           lag(o.content) OVER in_order AS previous_content
                    FROM owned AS o
-                   WINDOW in_order AS (ORDER BY o.ordinal)),
+                   WINDOW in_order AS (ORDER BY o.place)),
     node AS (
         SELECT p.node AS id,
                min(p.previous_node) FILTER (WHERE p.opens) AS parent,
                min(split_part(p.content, ' ', 1)) FILTER (WHERE p.opens) AS kind,
                min(substring(p.previous_content, ':(\w+) [ (<>]*$')) FILTER (WHERE p.opens) AS label,
-               string_agg(p.content, '' ORDER BY p.ordinal) || ' ' AS fields
+               string_agg(p.content, '' ORDER BY p.place) || ' ' AS fields
         FROM placed AS p
         WHERE p.node IS NOT NULL
         GROUP BY p.node),

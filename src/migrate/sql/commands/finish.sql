@@ -31,7 +31,7 @@ LANGUAGE sql AS $$
     SELECT bad.list, format('%s.%I has %s row(s) whose parent has not come', c.relation, c.name, bad.total),
            'Insert their parents or correct them. Or run "revert", and give "prepare" --orphans null after the --link.'
     FROM changed_column AS c
-    JOIN held_key AS h ON h.ordinal = c.ordinal
+    JOIN held_key AS h ON h.column_number = c.column_number
     CROSS JOIN LATERAL pg_temp.list_rows(c.relation,
         format(concat('EXISTS (SELECT FROM unnest(%s::text[]) AS item (id) ',
                       'JOIN %s AS pair ON pair.id = %s.muid_or_null(item.id) WHERE %s)'),
@@ -57,8 +57,8 @@ $$;
 
 CREATE FUNCTION pg_temp.finish_steps() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.add_mark_steps('{finish}');
-    SELECT pg_temp.drop_mark_tables();
+    SELECT pg_temp.add_signal_steps('{finish}');
+    SELECT pg_temp.drop_signal_tables();
     SELECT pg_temp.drop_old_views();
     SELECT pg_temp.remove_sync_steps(keeps_conditions => false);
     SELECT pg_temp.drop_pair_tables();

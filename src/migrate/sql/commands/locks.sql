@@ -2,9 +2,9 @@
 
 -- Tables and views, in the order in which a statement usually locks them.
 CREATE TEMP VIEW locked_relation AS
-    SELECT listed.relation, min(listed.ordinal) AS ordinal, min(listed.level) AS level
+    SELECT listed.relation, min(listed.place) AS place, min(listed.level) AS level
     FROM (
-        SELECT i.relation, i.ordinal, i.partition_level
+        SELECT i.relation, i.column_number, i.partition_level
         FROM column_instance AS i
         UNION ALL
         SELECT v.relation, -1, -v.depth
@@ -18,7 +18,7 @@ CREATE TEMP VIEW locked_relation AS
         SELECT other.relation, 0, 0
         FROM (SELECT p.relation FROM dependent_policy AS p UNION SELECT m.relation FROM marked_table AS m) AS other
         WHERE other.relation NOT IN (SELECT i.relation FROM column_instance AS i))
-        AS listed (relation, ordinal, level)
+        AS listed (relation, place, level)
     GROUP BY listed.relation;
 
 CREATE TEMP VIEW relation_lock AS
@@ -116,11 +116,11 @@ BEGIN
         SELECT l.relation, l.level, c.relkind IN ('v', 'm') AS is_view, c.relowner, pass.mode
         FROM locked_relation AS l
         JOIN pg_class AS c ON c.oid = l.relation
-        CROSS JOIN (VALUES (1, 'SHARE'), (2, 'ACCESS EXCLUSIVE')) AS pass (ordinal, mode)
+        CROSS JOIN (VALUES (1, 'SHARE'), (2, 'ACCESS EXCLUSIVE')) AS pass (place, mode)
         WHERE l.relation = ANY (relations)
           AND (pass.mode <> 'SHARE' OR (writers_first AND c.relkind NOT IN ('v', 'm')))
-        ORDER BY pass.ordinal, is_view DESC,
-                 CASE WHEN is_shuffled THEN hashint4(l.ordinal + attempt * 1000) ELSE l.ordinal END,
+        ORDER BY pass.place, is_view DESC,
+                 CASE WHEN is_shuffled THEN hashint4(l.place + attempt * 1000) ELSE l.place END,
                  l.level
     LOOP
         started := coalesce(started, clock_timestamp());

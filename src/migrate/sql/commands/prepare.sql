@@ -72,7 +72,7 @@ $$;
 
 CREATE FUNCTION pg_temp.add_not_null_check_steps() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.add_step('add_not_null_checks', n.ordinal, n.relation::text,
+    SELECT pg_temp.add_step('add_not_null_checks', n.column_number, n.relation::text,
         format('ALTER TABLE %s ADD CONSTRAINT %I CHECK (%I IS NOT NULL) NOT VALID',
             n.relation, n.check_name, n.follower))
     FROM not_null_check AS n
@@ -99,9 +99,9 @@ LANGUAGE sql AS $$
                 THEN format('ALTER TABLE %s ADD %I %s', c.relation, c.follower, c.new_type)
         END,
         CASE
-            WHEN pg_temp.needs_not_null_check(c.ordinal)
+            WHEN pg_temp.needs_not_null_check(c.column_number)
                 THEN format('ALTER TABLE %s ALTER %I SET DEFAULT %s', c.relation, c.follower,
-                    pg_temp.as_value(c, (SELECT pg_temp.stand_in())))
+                    pg_temp.as_value(c, (SELECT pg_temp.placeholder())))
         END,
         format('COMMENT ON COLUMN %s.%I IS %L', c.relation, c.follower, pg_temp.follower_comment()))
     FROM changed_column AS c;
@@ -130,7 +130,7 @@ BEGIN
         facts := facts || jsonb_build_object('made_schema', to_regnamespace('muid_before') IS NULL);
     ELSE
         PERFORM pg_temp.add_muid_columns();
-        PERFORM pg_temp.add_mark_tables();
+        PERFORM pg_temp.add_signal_tables();
         facts := facts || jsonb_build_object('stage', 'preparing', 'excused', pg_temp.excuse_facts(),
             'answered', pg_temp.answer_facts());
     END IF;
@@ -172,14 +172,14 @@ LANGUAGE sql AS $$
     SELECT format('ANALYZE %s (%s)', c.relation, string_agg(quote_ident(c.follower), ', ' ORDER BY c.attnum))
     FROM changed_column AS c
     GROUP BY c.relation
-    ORDER BY min(c.ordinal);
+    ORDER BY min(c.column_number);
 $$;
 
 -- Dropping a follower drops its checks and sequences.
 CREATE FUNCTION pg_temp.abort_steps() RETURNS void
 LANGUAGE sql AS $$
     SELECT pg_temp.remove_sync_steps(keeps_conditions => false);
-    SELECT pg_temp.drop_mark_tables();
+    SELECT pg_temp.drop_signal_tables();
     SELECT pg_temp.drop_pair_tables();
     SELECT pg_temp.add_step('drop_our_indexes', 0, o.relname, format('DROP INDEX %s', o.index_id))
     FROM our_index AS o;

@@ -7,7 +7,7 @@ LANGUAGE sql AS $$
         pg_temp.evaluate(format('SELECT count(*) FROM %s', c.relation)))
     FROM changed_column AS c
     GROUP BY c.relation
-    ORDER BY min(c.ordinal);
+    ORDER BY min(c.column_number);
 $$;
 
 -- A condition that is wrong would convert nothing, and nobody would notice.
@@ -28,7 +28,7 @@ CREATE FUNCTION pg_temp.backfill_lines() RETURNS SETOF text
 LANGUAGE sql AS $$
     SELECT format('UPDATE %s SET %I = NULL WHERE %s', c.relation, c.follower, pg_temp.is_pending(c))
     FROM changed_column AS c
-    ORDER BY c.ordinal;
+    ORDER BY c.column_number;
 $$;
 
 CREATE FUNCTION pg_temp.progress_lines() RETURNS SETOF text
@@ -38,7 +38,7 @@ LANGUAGE sql AS $$
              string_agg(CASE WHEN c.follower_attnum IS NULL THEN 'true' ELSE pg_temp.is_pending(c) END, ' OR '))))
      FROM changed_column AS c
      GROUP BY c.relation
-     ORDER BY min(c.ordinal))
+     ORDER BY min(c.column_number))
     UNION ALL
     SELECT format('%s indexes and checks to build',
         (SELECT count(*) FROM missing_index)

@@ -38,7 +38,7 @@ STABLE LANGUAGE sql AS $$
              OR EXISTS (SELECT
                         FROM changed_column AS other
                         WHERE other.relation = c.relation
-                          AND other.ordinal < c.ordinal
+                          AND other.column_number < c.column_number
                           AND pg_temp.old_name(other.name) = pg_temp.old_name(c.name))
           UNION ALL
           SELECT format('%s would fire before the one that fills in both keys; rename it',

@@ -30,8 +30,8 @@ BEGIN
     END CASE;
     RETURN ARRAY(SELECT listed.statement
                  FROM step AS s
-                 CROSS JOIN LATERAL unnest(s.statements) WITH ORDINALITY AS listed (statement, ordinal)
-                 ORDER BY s.phase, s.sort_key, s.object, s.statements, listed.ordinal);
+                 CROSS JOIN LATERAL unnest(s.statements) WITH ORDINALITY AS listed (statement, place)
+                 ORDER BY s.phase, s.sort_key, s.object, s.statements, listed.place);
 END;
 $$;
 
@@ -81,7 +81,7 @@ BEGIN
         PERFORM pg_temp.need_prepared();
         PERFORM pg_temp.stop_at_new_definitions() WHERE transaction_name = 'switch';
     END IF;
-    PERFORM pg_temp.need_published_marks();
+    PERFORM pg_temp.need_published_signals();
     PERFORM pg_temp.fill_last_rows() WHERE transaction_name = 'switch';
 
     -- Each DDL statement would otherwise compare its tables with those of our hundreds of plans.

@@ -1,4 +1,4 @@
--- subscriber.sql: writes the SQL that lets a logical subscriber follow the marks, for "plan" to print.
+-- subscriber.sql: writes the SQL that lets a logical subscriber follow the signals, for "plan" to print.
 --
 -- It takes the subscriber's tables to have the names, and the replica identities, of ours.
 
@@ -13,9 +13,9 @@ CREATE TEMP VIEW identity_index AS
     SELECT i.indrelid::regclass AS relation, i.relname, i.relnamespace, i.follower AS successor,
            i.indisprimary AND NOT i.relispartition AS is_own_primary_key,
            CASE WHEN i.indisreplident THEN format('USING INDEX %I', i.relname) ELSE 'DEFAULT' END AS identity,
-           (SELECT string_agg(quote_ident(coalesce(c.follower, listed.name)), ', ' ORDER BY listed.ordinal)
+           (SELECT string_agg(quote_ident(coalesce(c.follower, listed.name)), ', ' ORDER BY listed.place)
             FROM unnest(pg_temp.column_names(i.indrelid, i.indkey::smallint[])) WITH ORDINALITY
-                AS listed (name, ordinal)
+                AS listed (name, place)
             LEFT JOIN column_instance AS c ON c.relation = i.indrelid AND c.name = listed.name) AS column_list,
            ARRAY(SELECT c.name FROM column_instance AS c WHERE c.relation = i.indrelid AND c.attnum = ANY (i.indkey))
                AS changed_names
@@ -40,7 +40,7 @@ LANGUAGE sql AS $$
     SELECT replace(created.statement, 'CREATE TABLE', 'CREATE TABLE IF NOT EXISTS')
     FROM (SELECT pg_temp.create_pair_table(k) FROM job_key AS k
           UNION ALL
-          SELECT format('CREATE TABLE %s (%s)', m.name, m.columns) FROM mark_table AS m) AS created (statement);
+          SELECT format('CREATE TABLE %s (%s)', m.name, m.columns) FROM signal_table AS m) AS created (statement);
 $$;
 
 -- If the publication leaves out updates or columns, the muids have not arrived.
@@ -50,11 +50,11 @@ LANGUAGE sql AS $$
          c.relation, c.name, c.follower, 'the muids of % have not arrived', format('%s.%I', c.relation, c.name))
      FROM subscribed_column AS c
      WHERE NOT c.nulls_orphans
-     ORDER BY c.ordinal)
+     ORDER BY c.column_number)
     UNION ALL
     (SELECT unnest(ARRAY[pg_temp.rename_statement(c.relation::text, c.name, pg_temp.old_name(c.name)),
                          pg_temp.rename_statement(c.relation::text, c.follower, c.name)])
-     FROM (SELECT * FROM subscribed_column AS listed ORDER BY listed.ordinal) AS c)
+     FROM (SELECT * FROM subscribed_column AS listed ORDER BY listed.column_number) AS c)
     UNION ALL
     SELECT format('ALTER TABLE %s ALTER %I SET NOT NULL', i.relation, unnest(i.changed_names)) FROM identity_index AS i
     UNION ALL
@@ -78,7 +78,7 @@ LANGUAGE sql AS $$
     (SELECT format('ALTER TABLE %s DROP %I', c.relation, pg_temp.old_name(c.name))
      FROM subscribed_column AS c
      WHERE NOT c.is_key
-     ORDER BY c.ordinal DESC)
+     ORDER BY c.column_number DESC)
     UNION ALL
     SELECT format('ALTER TABLE %s DROP CONSTRAINT IF EXISTS %I, ADD CONSTRAINT %2$I PRIMARY KEY USING INDEX %I',
         i.relation, i.relname, i.successor)
@@ -95,7 +95,7 @@ LANGUAGE sql AS $$
     WHERE c.is_key;
 $$;
 
--- A step that has been taken by hand is not taken again when its mark arrives.
+-- A step that has been taken by hand is not taken again when its signal arrives.
 CREATE FUNCTION pg_temp.subscriber_step(g guard_column, statements text[]) RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT format(E'    WHEN NEW.step = %L AND guard = %L THEN\n        %s;', g.step, g.before,
@@ -119,7 +119,7 @@ BEGIN
 END$template$;
     steps text;
 BEGIN
-    IF NOT pg_temp.needs_marks() THEN
+    IF NOT pg_temp.needs_signals() THEN
         RETURN;
     END IF;
     SELECT string_agg(pg_temp.subscriber_step(g,
@@ -135,8 +135,8 @@ BEGIN
     RETURN NEXT format('CREATE OR REPLACE FUNCTION %s_follow() RETURNS trigger LANGUAGE plpgsql AS %s', prefix,
         pg_temp.dollar_quoted(
             pg_temp.render(body, ARRAY[ARRAY['guard', quote_literal(prefix || '_guard')], ARRAY['steps', steps]])));
-    RETURN NEXT format('CREATE OR REPLACE TRIGGER follow AFTER INSERT ON %s_marks ', prefix)
+    RETURN NEXT format('CREATE OR REPLACE TRIGGER follow AFTER INSERT ON %s_signals ', prefix)
         || format('FOR EACH ROW EXECUTE FUNCTION %s_follow()', prefix);
-    RETURN NEXT format('ALTER TABLE %s_marks ENABLE ALWAYS TRIGGER follow', prefix);
+    RETURN NEXT format('ALTER TABLE %s_signals ENABLE ALWAYS TRIGGER follow', prefix);
 END;
 $$;

@@ -12,7 +12,7 @@ DECLARE
     END;
     facts jsonb;
 BEGIN
-    PERFORM pg_temp.add_mark_steps(
+    PERFORM pg_temp.add_signal_steps(
         CASE next_stage
             WHEN 'preparing' THEN ARRAY['revert']
             WHEN 'both keys' THEN ARRAY['switch']
@@ -22,7 +22,7 @@ BEGIN
     PERFORM pg_temp.remove_sync_steps(keeps_conditions => pg_temp.keeps_outgoing_columns());
     PERFORM pg_temp.remove_stale_steps();
     IF next_stage = 'switched' THEN
-        PERFORM pg_temp.drop_mark_tables();
+        PERFORM pg_temp.drop_signal_tables();
         PERFORM pg_temp.drop_pair_tables();
         PERFORM pg_temp.drop_id_sequences();
     END IF;

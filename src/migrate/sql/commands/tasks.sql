@@ -13,7 +13,7 @@ LANGUAGE sql AS $$
     WHERE i.relation IN (SELECT s.stxrelid FROM dependent_statistics AS s)
        OR i.relation IN (SELECT x.indrelid FROM dependent_index AS x WHERE x.indexprs IS NOT NULL)
     GROUP BY i.top_table
-    ORDER BY min(i.ordinal);
+    ORDER BY min(i.column_number);
 $$;
 
 -- Materialized views come first, as they cannot be read meanwhile.
@@ -41,7 +41,7 @@ $$;
 
 -- A task is for a relation of this job, or for one that the root's owner could alter anyway.
 CREATE TEMP VIEW task AS
-    SELECT listed.ordinal, listed.facts, listed.facts ->> 'action' AS action, r.oid::regclass AS relation,
+    SELECT listed.place, listed.facts, listed.facts ->> 'action' AS action, r.oid::regclass AS relation,
            CASE
                WHEN listed.facts ->> 'action' = 'unknown' THEN 'muid-migrate writes no such task'
                WHEN r.oid IS NULL THEN 'the relation no longer has that name'
@@ -62,7 +62,7 @@ CREATE TEMP VIEW task AS
                    ELSE false
                END AS is_done
     FROM job
-    CROSS JOIN jsonb_array_elements(pg_temp.task_list()) WITH ORDINALITY AS listed (facts, ordinal)
+    CROSS JOIN jsonb_array_elements(pg_temp.task_list()) WITH ORDINALITY AS listed (facts, place)
     LEFT JOIN pg_class AS r ON r.oid = to_regclass(listed.facts ->> 'relation')
     LEFT JOIN pg_constraint AS k ON k.conrelid = r.oid AND k.conname = listed.facts ->> 'name';
 
@@ -74,7 +74,7 @@ LANGUAGE sql AS $$
     SELECT format('The stored task %s is left out: %s.', t.facts, t.obstacle)
     FROM task AS t
     WHERE t.obstacle IS NOT NULL
-    ORDER BY t.ordinal;
+    ORDER BY t.place;
 $$;
 
 -- These run one by one, beside readers and writers.
@@ -87,7 +87,7 @@ LANGUAGE sql AS $$
            END
     FROM open_task AS t
     WHERE t.action IN ('refresh', 'validate', 'analyze')
-    ORDER BY t.ordinal;
+    ORDER BY t.place;
 $$;
 
 CREATE FUNCTION pg_temp.drop_state_sequences() RETURNS void
@@ -99,7 +99,7 @@ $$;
 -- The last transaction.  It locks the tables only if there are foreign keys to adopt.
 CREATE FUNCTION pg_temp.close_task_steps() RETURNS void
 LANGUAGE sql AS $$
-    SELECT pg_temp.add_steps('add_constraints', t.ordinal, t.relation::text,
+    SELECT pg_temp.add_steps('add_constraints', t.place, t.relation::text,
         pg_temp.adoption_statements(t.relation, t.facts))
     FROM open_task AS t
     WHERE t.action = 'adopt';

@@ -132,26 +132,26 @@ LANGUAGE sql AS $$
         SELECT r.*, k.family,
                (r.relation, r.name) = (k.root, k.name) AS is_key,
                d.condition, d.nulls_orphans,
-               min(r.place) OVER (PARTITION BY r.relation, r.name) AS ordinal
+               min(r.place) OVER (PARTITION BY r.relation, r.name) AS column_number
         FROM reached_column AS r
         JOIN job_key AS k ON k.number = r.key_number
         LEFT JOIN declared_link AS d ON d.key_number = r.key_number AND d.number = r.link_number),
     held AS (INSERT INTO holding
-             SELECT w.ordinal,
+             SELECT w.column_number,
                     row_number() OVER (ORDER BY w.key_number, min(w.link_number)),
                     w.key_number, min(w.link_number)
              FROM way AS w
-             GROUP BY w.ordinal, w.key_number, w.condition)
+             GROUP BY w.column_number, w.key_number, w.condition)
     INSERT INTO changed_column
     SELECT completed.*
-    FROM (SELECT w.ordinal, w.relation, w.name, a.attnum, bool_or(w.is_key) AS is_key,
+    FROM (SELECT w.column_number, w.relation, w.name, a.attnum, bool_or(w.is_key) AS is_key,
                  bool_and(w.is_declared) AS is_declared,
                  coalesce(bool_or(w.nulls_orphans), false) AS nulls_orphans,
                  CASE WHEN count(w.condition) > 0 THEN 'text' ELSE 'id' END AS form,
                  min(w.family) AS family
           FROM way AS w
           JOIN pg_attribute AS a ON a.attrelid = w.relation AND a.attname = w.name
-          GROUP BY w.ordinal, w.relation, w.name, a.attnum) AS c
+          GROUP BY w.column_number, w.relation, w.name, a.attnum) AS c
     CROSS JOIN LATERAL pg_temp.with_types(jsonb_populate_record(NULL::changed_column, to_jsonb(c))) AS completed;
 
     -- A table that was made while both keys are in use knows only muids, which stops just a revert.
@@ -167,7 +167,7 @@ LANGUAGE sql AS $$
         SELECT t.top_table, i.inhrelid, t.partition_level + 1
         FROM tree AS t
         JOIN pg_inherits AS i ON i.inhparent = t.relation)
-    SELECT c.ordinal, t.relation, t.top_table, t.partition_level, r.relkind <> 'p', c.name, a.attnum, c.is_key,
+    SELECT c.column_number, t.relation, t.top_table, t.partition_level, r.relkind <> 'p', c.name, a.attnum, c.is_key,
            c.follower,
            a.attnotnull OR pg_temp.rejects_null(c.old_type)
     FROM changed_column AS c
@@ -202,7 +202,7 @@ BEGIN
         SET follower_attnum = NULL
         FROM held_key AS h
         JOIN changed_column AS k ON k.is_key AND k.relation = (h.key).root
-        WHERE h.ordinal = c.ordinal AND c.follower_attnum IS NOT NULL AND k.follower_attnum IS NULL;
+        WHERE h.column_number = c.column_number AND c.follower_attnum IS NOT NULL AND k.follower_attnum IS NULL;
         EXIT WHEN NOT FOUND;
     END LOOP;
 END;

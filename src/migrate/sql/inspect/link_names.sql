@@ -32,7 +32,7 @@ CREATE TEMP TABLE foreign_key_column (name name, relation regclass, PRIMARY KEY 
 CREATE TEMP VIEW keyed_table AS
     SELECT h.key_number, c.relation
     FROM holding AS h
-    JOIN changed_column AS c ON c.ordinal = h.ordinal
+    JOIN changed_column AS c ON c.column_number = h.column_number
     JOIN pg_constraint AS p ON p.conrelid = c.relation AND p.contype = 'p' AND p.conkey = ARRAY[c.attnum::smallint];
 
 -- The nouns of those.  One is "shared" if another table has it too.
@@ -114,7 +114,7 @@ CREATE TEMP VIEW settled_column AS
     SELECT c.relation, c.name, k.number
     FROM changed_column AS c
     CROSS JOIN job_key AS k
-    WHERE c.form <> 'text' OR (c.ordinal, k.number) IN (SELECT h.ordinal, h.key_number FROM holding AS h);
+    WHERE c.form <> 'text' OR (c.column_number, k.number) IN (SELECT h.column_number, h.key_number FROM holding AS h);
 
 -- The columns of the user's tables that have no foreign key, once for each key that they do not hold yet.
 CREATE TEMP VIEW unlinked_column AS
@@ -203,7 +203,7 @@ BEGIN
     IF unlinked.words <> 'id' AND EXISTS (
         SELECT
         FROM changed_column AS c
-        JOIN holding AS h ON h.ordinal = c.ordinal
+        JOIN holding AS h ON h.column_number = c.column_number
         WHERE c.name = unlinked.name AND NOT c.is_declared AND h.key_number = unlinked.key_number)
     THEN
         RETURN 'strongly';

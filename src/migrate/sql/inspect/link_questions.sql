@@ -232,6 +232,6 @@ LANGUAGE sql AS $$
 
     SELECT pg_temp.ask_of_omitted_types(c, h.key)
     FROM changed_column AS c
-    JOIN held_key AS h ON h.ordinal = c.ordinal
+    JOIN held_key AS h ON h.column_number = c.column_number
     WHERE c.form = 'text';
 $$;

@@ -22,7 +22,7 @@ DECLARE
         SELECT coalesce(string_agg(format('%s%s(child.*)', CASE WHEN h.place < held.place THEN 'NOT ' END,
                    pg_temp.session_condition(h.link)), ' AND '), 'true')
         FROM held_key AS h
-        WHERE h.ordinal = held.ordinal AND h.place <= held.place AND (h.link).condition IS NOT NULL);
+        WHERE h.column_number = held.column_number AND h.place <= held.place AND (h.link).condition IS NOT NULL);
     is_given text := item || ' IS NOT NULL';
     is_key text :=
         pg_temp.id_of_key(held.key, 'exists', pg_temp.as_key(held.key, changed.family, item)) || ' IS NOT NULL';
@@ -57,9 +57,9 @@ CREATE FUNCTION pg_temp.review_rows_of_links() RETURNS void
 LANGUAGE sql AS $$
     SELECT pg_temp.review_rows_of_link(c, h)
     FROM changed_column AS c
-    JOIN held_key AS h ON h.ordinal = c.ordinal
+    JOIN held_key AS h ON h.column_number = c.column_number
     WHERE (h.link).is_given
-    ORDER BY c.ordinal, h.place;
+    ORDER BY c.column_number, h.place;
 $$;
 
 CREATE FUNCTION pg_temp.ask_of_nulled_values(changed changed_column) RETURNS void

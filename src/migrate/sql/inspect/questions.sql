@@ -125,9 +125,9 @@ CREATE TEMP VIEW open_question AS
 -- An answer as one line for a shell.
 CREATE FUNCTION pg_temp.answer_for_shell(answer text) RETURNS text
 IMMUTABLE LANGUAGE sql AS $$
-    SELECT string_agg(option.parts[1] || ' ' || pg_temp.shell_quoted(option.parts[2]), ' ' ORDER BY option.ordinal)
+    SELECT string_agg(option.parts[1] || ' ' || pg_temp.shell_quoted(option.parts[2]), ' ' ORDER BY option.place)
         || '  ' || split_part(answer, E'\n', 1)
-    FROM regexp_matches(answer, '^(--[a-z-]+) (.*)$', 'gn') WITH ORDINALITY AS option (parts, ordinal);
+    FROM regexp_matches(answer, '^(--[a-z-]+) (.*)$', 'gn') WITH ORDINALITY AS option (parts, place);
 $$;
 
 -- With several tables, a --link must follow its own.  The caller gives them as the user wrote them.

@@ -89,7 +89,7 @@ BEGIN
     END IF;
     PERFORM pg_temp.need_prepared() WHERE opened.command = 'switch';
     PERFORM pg_temp.need_triggers();
-    PERFORM pg_temp.need_published_marks();
+    PERFORM pg_temp.need_published_signals();
     PERFORM pg_temp.delete_idle_pairs();
 END;
 $$;

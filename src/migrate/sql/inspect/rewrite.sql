@@ -32,17 +32,17 @@ STABLE LANGUAGE sql AS $$
             WHEN t.before_previous = schema.prefix AND t.token = ')' THEN ''
             ELSE t.token
         END,
-        '' ORDER BY t.ordinal)
+        '' ORDER BY t.place)
     FROM (SELECT job.muid_schema || '.' FROM job) AS schema (prefix)
     CROSS JOIN pg_temp.tokens(definition_text) AS t;
 $$;
 
 -- Splits a definition into pieces, and numbers the casts that might be removed.  Such a cast is one piece.
 CREATE FUNCTION pg_temp.cast_pieces(definition_text text)
-RETURNS TABLE (ordinal int, piece text, cast_number bigint, operand text, cast_type text)
+RETURNS TABLE (place int, piece text, cast_number bigint, operand text, cast_type text)
 STABLE LANGUAGE plpgsql AS $$
 DECLARE
-    tokens CONSTANT text[] := ARRAY(SELECT t.token FROM pg_temp.tokens(definition_text) AS t ORDER BY t.ordinal);
+    tokens CONSTANT text[] := ARRAY(SELECT t.token FROM pg_temp.tokens(definition_text) AS t ORDER BY t.place);
     -- A cast to any other type could lose a part of the key.
     harmless_types CONSTANT text[] := ARRAY(
         SELECT pg_temp.base_type(used.old_type)::text
@@ -56,16 +56,16 @@ DECLARE
     before text;
     after text;
 BEGIN
-    ordinal := 1;
-    WHILE ordinal <= cardinality(tokens) LOOP
-        piece := array_to_string(tokens[ordinal:ordinal + cast_length - 1], '');
-        operand := tokens[ordinal + 1];
-        cast_type := tokens[ordinal + cast_length - 1];
+    place := 1;
+    WHILE place <= cardinality(tokens) LOOP
+        piece := array_to_string(tokens[place:place + cast_length - 1], '');
+        operand := tokens[place + 1];
+        cast_type := tokens[place + cast_length - 1];
         cast_number := NULL;
 
         IF piece = format('(%s)::%s', operand, cast_type) AND operand !~ '^''' AND cast_type = ANY (harmless_types) THEN
-            before := array_to_string(tokens[ordinal - operator_length:ordinal - 1], '');
-            after := array_to_string(tokens[ordinal + cast_length:ordinal + cast_length + operator_length], '');
+            before := array_to_string(tokens[place - operator_length:place - 1], '');
+            after := array_to_string(tokens[place + cast_length:place + cast_length + operator_length], '');
             IF (before ~ '[(]$' AND after ~ '^ (=|<>|IS DISTINCT FROM|IN) ')
                 OR (before ~ ' (=|<>|IS DISTINCT FROM) $' AND after ~ '^[)]')
             THEN
@@ -75,10 +75,10 @@ BEGIN
         END IF;
 
         IF cast_number IS NULL THEN
-            piece := tokens[ordinal];
+            piece := tokens[place];
         END IF;
         RETURN NEXT;
-        ordinal := ordinal + CASE WHEN cast_number IS NULL THEN 1 ELSE cast_length END;
+        place := place + CASE WHEN cast_number IS NULL THEN 1 ELSE cast_length END;
     END LOOP;
 END;
 $$;
@@ -91,7 +91,7 @@ $$;
 CREATE FUNCTION pg_temp.without_casts(definition_text text, cast_numbers bigint[]) RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT string_agg(CASE WHEN p.cast_number = ANY (cast_numbers) THEN p.operand ELSE p.piece END,
-                      '' ORDER BY p.ordinal)
+                      '' ORDER BY p.place)
     FROM pg_temp.cast_pieces(definition_text) AS p;
 $$;
 
@@ -104,7 +104,7 @@ STABLE LANGUAGE sql AS $$
                           WHEN p.cast_number = probed_number THEN format('pg_temp.only_a_key(%s)', p.operand)
                           ELSE format('pg_temp.cast_unless_key(%s, NULL::%s)', p.operand, p.cast_type)
                       END,
-                      '' ORDER BY p.ordinal)
+                      '' ORDER BY p.place)
     FROM pg_temp.cast_pieces(query) AS p;
 $$;
 

@@ -42,7 +42,7 @@ DECLARE
     old_value CONSTANT text := format('child.%I', unit.name);
     -- A text column may hold other keys too, but they are alike in this.
     key CONSTANT job_key :=
-        (SELECT h.key FROM held_key AS h WHERE h.ordinal = unit.ordinal ORDER BY h.place LIMIT 1);
+        (SELECT h.key FROM held_key AS h WHERE h.column_number = unit.column_number ORDER BY h.place LIMIT 1);
     conditions text[] := ARRAY[old_value || ' IS NOT NULL'];
     flaw text;
 BEGIN
@@ -75,7 +75,7 @@ STABLE LANGUAGE sql AS $$
                          END,
                          string_agg(DISTINCT (h.key).root::text, ' or ')))
     FROM held_key AS h
-    WHERE h.ordinal = changed.ordinal;
+    WHERE h.column_number = changed.column_number;
 $$;
 
 -- Rows of the root that get the same id.  Once its new index is built, there can be none.

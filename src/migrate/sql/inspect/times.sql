@@ -23,14 +23,14 @@ DECLARE
 BEGIN
     IF opened.command = 'switch' THEN
         RETURN pg_temp.evaluate(format('SELECT %s.muid_time(%I) FROM %s WHERE NOT %s ORDER BY %2$I DESC LIMIT 1',
-            opened.muid_schema, follower, key.root, pg_temp.is_stand_in(quote_ident(follower))));
+            opened.muid_schema, follower, key.root, pg_temp.is_placeholder(quote_ident(follower))));
     END IF;
     IF key.options ? 'zone' THEN
         instant := format('%s::timestamp AT TIME ZONE %L', instant, key.options ->> 'zone');
     END IF;
     IF key.options ? 'time' THEN
         latest := pg_temp.evaluate(format('SELECT max(%s) FROM %s WHERE %1$s < %3$s.muid_time(%4$L)',
-            instant, key.root, opened.muid_schema, pg_temp.first_stand_in()));
+            instant, key.root, opened.muid_schema, pg_temp.first_placeholder()));
     END IF;
     RETURN greatest(latest, (key.options ->> 'fallback-time')::timestamptz);
 END;

@@ -54,7 +54,7 @@ STABLE LANGUAGE sql AS $$
             WHEN changed.form = 'text' AND NOT pg_temp.has_both_keys() THEN '_text'
             WHEN NOT tells_keys_apart THEN ''
             WHEN changed.form = 'text' THEN '_0'
-            ELSE (SELECT '_' || min(h.key_number) FROM holding AS h WHERE h.ordinal = changed.ordinal)
+            ELSE (SELECT '_' || min(h.key_number) FROM holding AS h WHERE h.column_number = changed.column_number)
         END,
         CASE WHEN changed.form = 'array' THEN '[]' END);
 $$;
@@ -76,7 +76,7 @@ BEGIN
                 FROM pg_constraint AS c
                 WHERE c.conrelid = i.relation AND c.contype = 'p') AS key
         FROM column_instance AS i
-        JOIN changed_column AS changed ON changed.ordinal = i.ordinal
+        JOIN changed_column AS changed ON changed.column_number = i.column_number
         WHERE EXISTS (SELECT FROM definition AS d WHERE strpos(d.trial, i.relation::text) > 0)
         GROUP BY i.relation
     LOOP
@@ -97,7 +97,7 @@ STABLE LANGUAGE sql AS $$
                               THEN format('pg_temp.copy_%s', c.oid)
                           ELSE format('pg_temp.copy_%s %I', c.oid, c.relname)
                       END,
-                      '' ORDER BY t.ordinal)
+                      '' ORDER BY t.place)
     FROM pg_temp.tokens(query) AS t
     LEFT JOIN pg_class AS c
         ON c.oid = ANY (copied) AND t.token = c.oid::regclass::text AND t.previous <> '::' AND t.following <> '(';
@@ -331,7 +331,7 @@ DECLARE
     new_types CONSTANT text := (
         SELECT string_agg(format('%s.%I %s', i.relation, i.name, c.new_type), ' ' ORDER BY i.relation, i.name)
         FROM column_instance AS i
-        JOIN changed_column AS c ON c.ordinal = i.ordinal);
+        JOIN changed_column AS c ON c.column_number = i.column_number);
     digest CONSTANT text := pg_temp.digest(concat(definitions, new_types));
     outcomes trial_outcome[] := '{}';
 BEGIN
@@ -351,7 +351,7 @@ $$;
 CREATE TEMP VIEW retyped_column AS
     SELECT i.relation, i.attnum, c.form
     FROM column_instance AS i
-    JOIN changed_column AS c ON c.ordinal = i.ordinal
+    JOIN changed_column AS c ON c.column_number = i.column_number
     WHERE c.form <> 'text' OR c.family <> 'text'
     UNION ALL
     SELECT v.relation, unnest(r.key_attnums), NULL

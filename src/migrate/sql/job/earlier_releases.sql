@@ -29,13 +29,13 @@ STABLE LANGUAGE sql AS $$
            END;
 $$;
 
--- Follows find_keys().  The manual of 1.2 had the user write marks for subscribers into a table key_steps.
+-- Follows find_keys().  The manual of 1.2 had the user write signals for subscribers into a table key_steps.
 CREATE FUNCTION pg_temp.convert_state() RETURNS void
 LANGUAGE sql AS $$
     UPDATE job
     SET state = jsonb_strip_nulls(job.state - 'remaining' || pg_temp.facts_of_1_1(job.state) || jsonb_build_object(
         'has_md5_names', true,
-        'user_writes_marks', (SELECT true FROM pg_class AS t WHERE t.relname = 'key_steps' LIMIT 1)))
+        'user_writes_signals', (SELECT true FROM pg_class AS t WHERE t.relname = 'key_steps' LIMIT 1)))
     WHERE NOT job.state ? 'format';
 
     -- 1.1 had one key, whose slots were its values if it had a sequence.
@@ -64,7 +64,7 @@ STABLE LANGUAGE sql AS $$
     FROM job;
 $$;
 
--- The pairs of 1.2 were unique and unlogged.  A subscriber that follows the user's own marks has no table for them.
+-- The pairs of 1.2 were unique and unlogged.  A subscriber that follows the user's own signals has no table for them.
 -- They do not say which ids were reserved, so while both keys are in use we take it that all were.
 CREATE FUNCTION pg_temp.convert_pair_tables() RETURNS void
 LANGUAGE sql AS $$
@@ -129,8 +129,8 @@ $$;
 
 CREATE FUNCTION pg_temp.parse_names(names text) RETURNS text[]
 IMMUTABLE STRICT LANGUAGE sql AS $$
-    SELECT array_agg((parse_ident(m.parts[1]))[1] ORDER BY m.ordinal)
-    FROM regexp_matches(names, '\w+|"(?:[^"]|"")+"', 'g') WITH ORDINALITY AS m (parts, ordinal);
+    SELECT array_agg((parse_ident(m.parts[1]))[1] ORDER BY m.place)
+    FROM regexp_matches(names, '\w+|"(?:[^"]|"")+"', 'g') WITH ORDINALITY AS m (parts, place);
 $$;
 
 -- The facts of one statement.
@@ -192,11 +192,11 @@ $$;
 CREATE FUNCTION pg_temp.tasks_of_1_1(remaining jsonb) RETURNS jsonb
 STABLE LANGUAGE sql AS $$
     WITH parsed AS MATERIALIZED (
-        SELECT s.ordinal, pg_temp.task_of_1_1(s.statement) AS facts
+        SELECT s.place, pg_temp.task_of_1_1(s.statement) AS facts
         FROM jsonb_array_elements_text((remaining -> 'validate') || (remaining -> 'finish')) WITH ORDINALITY
-            AS s (statement, ordinal))
+            AS s (statement, place))
     SELECT coalesce(jsonb_agg(p.facts || jsonb_strip_nulls(jsonb_build_object('comment', c.facts -> 'comment'))
-                              ORDER BY p.ordinal),
+                              ORDER BY p.place),
                     '[]')
     FROM parsed AS p
     LEFT JOIN parsed AS c

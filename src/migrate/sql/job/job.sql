@@ -121,15 +121,15 @@ BEGIN
     DELETE FROM job_key;
     IF stored.root IS NULL THEN
         INSERT INTO job_key (number, root, prefix)
-        SELECT listed.ordinal, listed.root, '_muid_' || listed.root::oid
-        FROM unnest(named) WITH ORDINALITY AS listed (root, ordinal);
+        SELECT listed.place, listed.root, '_muid_' || listed.root::oid
+        FROM unnest(named) WITH ORDINALITY AS listed (root, place);
     ELSEIF coalesce(jsonb_array_length(stored_members), 1) = 1 THEN
         INSERT INTO job_key (number, root, prefix, state)
         VALUES (1, stored.root, stored.relname, stored.comment::jsonb);
     ELSE
         INSERT INTO job_key (number, root, prefix, state)
-        SELECT listed.ordinal, s.root, s.relname, s.comment::jsonb
-        FROM jsonb_array_elements_text(stored_members) WITH ORDINALITY AS listed (prefix, ordinal)
+        SELECT listed.place, s.root, s.relname, s.comment::jsonb
+        FROM jsonb_array_elements_text(stored_members) WITH ORDINALITY AS listed (prefix, place)
         JOIN state_sequence AS s ON s.relname = listed.prefix::name;
     END IF;
 

@@ -154,7 +154,7 @@ CREATE FUNCTION pg_temp.review_links() RETURNS void
 LANGUAGE sql AS $$
     SELECT pg_temp.refuse('pg_class', c.relation, c.attnum, 'would hold two keys; give each --link a --where')
     FROM changed_column AS c
-    JOIN held_key AS h ON h.ordinal = c.ordinal
+    JOIN held_key AS h ON h.column_number = c.column_number
     GROUP BY c.relation, c.attnum
     HAVING count(*) > 1 AND bool_or((h.link).condition IS NULL);
 
@@ -170,11 +170,11 @@ LANGUAGE sql AS $$
                         FROM link AS l
                         WHERE (c.relation, c.name) IN ((l.child, l.child_column), (l.parent, l.parent_column)))
                 THEN 'is part of a foreign key, so it takes no --where or --orphans'
-            WHEN c.form = 'id' AND c.nulls_orphans AND pg_temp.needs_not_null_check(c.ordinal)
+            WHEN c.form = 'id' AND c.nulls_orphans AND pg_temp.needs_not_null_check(c.column_number)
                 THEN 'is NOT NULL, so its orphans cannot become null; with --where true too, they stay, as text'
         END)
     FROM changed_column AS c
-    JOIN held_key AS h ON h.ordinal = c.ordinal
+    JOIN held_key AS h ON h.column_number = c.column_number
     WHERE (h.link).number IS NOT NULL;
 
     SELECT pg_temp.refuse('pg_class', used.attrelid, used.attnum,

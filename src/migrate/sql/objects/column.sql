@@ -26,7 +26,7 @@ CREATE TEMP VIEW replaced_attribute AS
 CREATE TEMP VIEW dropped_sequence AS
     SELECT s.seqrelid::regclass AS sequence_id, i.relation, i.attnum
     FROM column_instance AS i
-    JOIN changed_column AS c ON c.ordinal = i.ordinal
+    JOIN changed_column AS c ON c.column_number = i.column_number
     JOIN pg_attribute AS a ON a.attrelid = i.relation AND a.attname = c.old_column
     JOIN pg_depend AS d
         ON d.refclassid = 'pg_class'::regclass AND d.refobjid = i.relation AND d.refobjsubid = a.attnum
@@ -56,8 +56,8 @@ $$;
 CREATE FUNCTION pg_temp.flaw_of_default(link link_default) RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
-    changed CONSTANT changed_column := (SELECT c FROM changed_column AS c WHERE c.ordinal = link.ordinal);
-    key CONSTANT job_key := (SELECT h.key FROM held_key AS h WHERE h.ordinal = link.ordinal LIMIT 1);
+    changed CONSTANT changed_column := (SELECT c FROM changed_column AS c WHERE c.column_number = link.column_number);
+    key CONSTANT job_key := (SELECT h.key FROM held_key AS h WHERE h.column_number = link.column_number LIMIT 1);
     old_value CONSTANT text := format('(%s)', link.expression);
 BEGIN
     IF NOT pg_temp.is_constant(link.expression) THEN
@@ -168,7 +168,7 @@ LANGUAGE sql AS $$
         string_agg(quote_ident(i.name), ', ' ORDER BY c.follower_attnum, c.attnum),
         CASE WHEN i.partition_level = 0 THEN ' To keep their order, run "prepare" again before the switch.' END))
     FROM column_instance AS i
-    JOIN changed_column AS c ON c.ordinal = i.ordinal
+    JOIN changed_column AS c ON c.column_number = i.column_number
     GROUP BY i.relation, i.partition_level
     HAVING array_agg(i.name ORDER BY i.attnum) <> array_agg(i.name ORDER BY c.follower_attnum, c.attnum);
 $$;
@@ -204,7 +204,7 @@ LANGUAGE sql AS $$
         format('The default of %s.%I, the constant %s, becomes the new id of that key.', d.relation, d.name,
                d.expression))
     FROM link_default AS d
-    JOIN changed_column AS c ON c.ordinal = d.ordinal
+    JOIN changed_column AS c ON c.column_number = d.column_number
     WHERE d.partition_level = 0 AND c.form = 'id';
 
     SELECT pg_temp.note('defaults',
@@ -229,7 +229,7 @@ LANGUAGE sql AS $$
                    'SELECT ' || pg_temp.new_value(c, format('(%s)', link.expression), 'join', true)))
            END
     FROM job
-    JOIN changed_column AS c ON c.ordinal = link.ordinal;
+    JOIN changed_column AS c ON c.column_number = link.column_number;
 $$;
 
 -- After a reversible switch or a revert, they are the followers.  The old key keeps its default and NOT NULL.
@@ -278,8 +278,8 @@ LANGUAGE sql AS $$
     FROM job_key AS k
     WHERE NOT pg_temp.keeps_outgoing_columns();
 
-    -- A muid column's default is a stand-in.
-    SELECT pg_temp.add_step('replace_columns', c.ordinal, c.name,
+    -- A muid column's default is a placeholder.
+    SELECT pg_temp.add_step('replace_columns', c.column_number, c.name,
         format('ALTER TABLE %s ', c.relation) || nullif(
             concat_ws(', ',
                 CASE WHEN NOT c.is_key AND NOT pg_temp.keeps_outgoing_columns() THEN format('DROP %I', c.name) END,
@@ -288,7 +288,7 @@ LANGUAGE sql AS $$
         pg_temp.rename_statement(c.relation::text, c.follower, c.name))
     FROM changed_column AS c;
 
-    SELECT pg_temp.add_step('set_defaults', d.ordinal, d.relation::text,
+    SELECT pg_temp.add_step('set_defaults', d.column_number, d.relation::text,
         format('ALTER TABLE ONLY %s ALTER %I SET DEFAULT %s', d.relation, d.name, pg_temp.new_default(d)))
     FROM link_default AS d;
 

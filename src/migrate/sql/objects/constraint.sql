@@ -118,8 +118,8 @@ $$;
 
 CREATE FUNCTION pg_temp.column_names(relation oid, attnums smallint[]) RETURNS text[]
 STABLE LANGUAGE sql AS $$
-    SELECT array_agg(a.attname::text ORDER BY listed.ordinal)
-    FROM unnest(attnums) WITH ORDINALITY AS listed (attnum, ordinal)
+    SELECT array_agg(a.attname::text ORDER BY listed.place)
+    FROM unnest(attnums) WITH ORDINALITY AS listed (attnum, place)
     JOIN pg_attribute AS a ON a.attrelid = relation AND a.attnum = listed.attnum;
 $$;
 

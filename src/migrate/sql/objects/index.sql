@@ -59,9 +59,9 @@ $$;
 
 -- The tokens of a part of an index's definition, with the follower of each that names a changed column.
 CREATE FUNCTION pg_temp.index_tokens(part text, table_id regclass)
-RETURNS TABLE (ordinal bigint, token text, follower name)
+RETURNS TABLE (place bigint, token text, follower name)
 STABLE LANGUAGE sql AS $$
-    SELECT t.ordinal, t.token, i.follower
+    SELECT t.place, t.token, i.follower
     FROM pg_temp.tokens(part) AS t
     LEFT JOIN column_instance AS i
         ON i.relation = table_id
@@ -73,7 +73,7 @@ $$;
 CREATE FUNCTION pg_temp.on_followers(part text, table_id regclass) RETURNS text
 STABLE LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN (SELECT string_agg(coalesce(quote_ident(t.follower), t.token), '' ORDER BY t.ordinal)
+    RETURN (SELECT string_agg(coalesce(quote_ident(t.follower), t.token), '' ORDER BY t.place)
             FROM pg_temp.index_tokens(part, table_id) AS t);
 END;
 $$;
@@ -100,7 +100,7 @@ BEGIN
     IF strpos(column_list, '_pattern_ops') = 0 THEN
         RETURN column_list;
     END IF;
-    RETURN (SELECT string_agg(t.token, '' ORDER BY t.ordinal)
+    RETURN (SELECT string_agg(t.token, '' ORDER BY t.place)
             FROM pg_temp.tokens(column_list) AS t
             WHERE t.token !~ '^(text|varchar|bpchar)_pattern_ops$'
                OR t.before_previous NOT IN (

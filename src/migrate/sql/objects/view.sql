@@ -150,7 +150,7 @@ CREATE FUNCTION pg_temp.view_tasks() RETURNS SETOF jsonb
 STABLE LANGUAGE sql AS $$
     SELECT jsonb_build_object('action', task.action, 'relation', v.relation)
     FROM replaced_view AS v
-    CROSS JOIN (VALUES (1, 'refresh'), (2, 'analyze')) AS task (ordinal, action)
+    CROSS JOIN (VALUES (1, 'refresh'), (2, 'analyze')) AS task (place, action)
     WHERE v.is_materialized AND v.relispopulated
-    ORDER BY v.depth, v.full_name, task.ordinal;
+    ORDER BY v.depth, v.full_name, task.place;
 $$;

@@ -17,7 +17,7 @@ CREATE TEMP VIEW key_depth AS
         FROM ancestor AS a
         JOIN job_key AS k ON k.number = a.ancestor_number
         JOIN changed_column AS c ON c.relation = k.root
-        JOIN holding AS h ON h.ordinal = c.ordinal)
+        JOIN holding AS h ON h.column_number = c.column_number)
     SELECT k.root, count(*) AS depth
     FROM ancestor AS a
     JOIN job_key AS k ON k.number = a.key_number
@@ -26,9 +26,9 @@ CREATE TEMP VIEW key_depth AS
 -- The backfill works on one column of one table or partition at a time.
 CREATE TEMP VIEW backfill_unit AS
     SELECT i.*, c AS changed,
-           row_number() OVER (ORDER BY d.depth NULLS LAST, i.ordinal, i.relation::oid) AS unit_number
+           row_number() OVER (ORDER BY d.depth NULLS LAST, i.column_number, i.relation::oid) AS unit_number
     FROM column_instance AS i
-    JOIN changed_column AS c ON c.ordinal = i.ordinal
+    JOIN changed_column AS c ON c.column_number = i.column_number
     LEFT JOIN key_depth AS d ON i.is_key AND d.root = i.relation
     WHERE i.is_leaf AND (c.follower_attnum IS NOT NULL OR NOT (SELECT pg_temp.has_both_keys()));
 
@@ -38,10 +38,10 @@ DECLARE
     key CONSTANT job_key := (SELECT k FROM job_key AS k WHERE k.root = changed.relation);
     id CONSTANT text := format('(%s).id', pg_temp.converted(key, quote_ident(changed.name)));
 BEGIN
-    -- One stand-in is as good as another.
+    -- One placeholder is as good as another.
     RETURN format('CASE WHEN %I IS NULL THEN true WHEN %s THEN NOT %s ELSE %s END', changed.follower,
-                  pg_temp.is_stand_in(quote_ident(changed.follower)),
-                  pg_temp.is_stand_in(id),
+                  pg_temp.is_placeholder(quote_ident(changed.follower)),
+                  pg_temp.is_placeholder(id),
                   CASE
                       WHEN search = 'check' AND NOT pg_temp.keeps_ids(key)
                           THEN format('%I IS DISTINCT FROM %s', changed.follower, id)
@@ -57,7 +57,7 @@ DECLARE
     new_value CONSTANT text := format('child.%I', changed.new_column);
     differs CONSTANT text := format('%s::text COLLATE "C" IS DISTINCT FROM (%s)::text', new_value,
         pg_temp.new_value(changed, old_value, 'join', true));
-    -- An orphan in text keeps its stand-in until its parent can no longer come; see item_for_orphan().
+    -- An orphan in text keeps its placeholder until its parent can no longer come; see item_for_orphan().
     settles_orphans CONSTANT boolean := search = 'last' OR changed.form <> 'text';
 BEGIN
     IF pg_temp.has_both_keys() THEN
@@ -66,7 +66,7 @@ BEGIN
 
     -- Most rows that "fill" sees have no new value, so it spares them the lookup.
     RETURN format('CASE WHEN %s IS NULL AND %L THEN true WHEN %s THEN NOT %s ELSE %s END', new_value,
-                  search = 'fill', pg_temp.has_stand_in(changed, new_value),
+                  search = 'fill', pg_temp.has_placeholder(changed, new_value),
                   pg_temp.has_orphan(changed, old_value, 'join', settles_orphans),
                   differs);
 END;
@@ -81,7 +81,7 @@ STABLE LANGUAGE sql AS $$
     SELECT ctid, {old}, {new} FROM ONLY {table} WHERE ctid > $1 LIMIT $2
 ) SELECT ctid, CASE WHEN ({old_key}, child.{new}) IN (
     SELECT parent.{parent_old}, parent.{parent_new} FROM {root} AS parent
-    WHERE parent.{parent_old} = ANY (ARRAY(SELECT {old_key} FROM batch AS child)) AND NOT {has_stand_in}
+    WHERE parent.{parent_old} = ANY (ARRAY(SELECT {old_key} FROM batch AS child)) AND NOT {has_placeholder}
 ) THEN false ELSE {needs_update} END FROM batch AS child$template$, ARRAY[
         ARRAY['table', unit.relation::text],
         ARRAY['old', quote_ident((unit.changed).old_column)],
@@ -90,7 +90,7 @@ STABLE LANGUAGE sql AS $$
         ARRAY['root', key.root::text],
         ARRAY['parent_old', quote_ident(key.old_column)],
         ARRAY['parent_new', quote_ident(key.new_column)],
-        ARRAY['has_stand_in', pg_temp.is_stand_in(format('parent.%I', key.new_column))],
+        ARRAY['has_placeholder', pg_temp.is_placeholder(format('parent.%I', key.new_column))],
         ARRAY['needs_update', needs_update]]);
 $$;
 
@@ -99,7 +99,7 @@ CREATE FUNCTION pg_temp.key_of_plain_link(unit backfill_unit) RETURNS job_key
 STABLE LANGUAGE sql AS $$
     SELECT h.key
     FROM held_key AS h
-    WHERE h.ordinal = unit.ordinal
+    WHERE h.column_number = unit.column_number
       AND NOT unit.is_key
       AND (unit.changed).form = 'id'
       AND (unit.changed).family = (h.key).family
@@ -332,8 +332,8 @@ BEGIN
         PERFORM pg_temp.fail(format(E'%s:\n%s', bad.message, bad.list), bad.hint)
         FROM pg_temp.rows_without_id(unit, true) AS bad;
 
-        -- Whatever the cause, no stand-in may outlast the switch.
-        IF pg_temp.has_pending(unit, pg_temp.has_stand_in(unit.changed, quote_ident(unit.follower))) THEN
+        -- Whatever the cause, no placeholder may outlast the switch.
+        IF pg_temp.has_pending(unit, pg_temp.has_placeholder(unit.changed, quote_ident(unit.follower))) THEN
             PERFORM pg_temp.fail(format('a row of %s that was just written can have no new id', unit.relation),
                                  'Run "check" to see it.');
         END IF;

@@ -137,7 +137,7 @@ BEGIN
     IF proposes THEN
         proposed := pg_temp.as_id(changed, pg_temp.item_of(changed, format('NEW.%I', changed.new_column)));
     END IF;
-    FOR held IN SELECT * FROM held_key AS h WHERE h.ordinal = changed.ordinal ORDER BY h.place LOOP
+    FOR held IN SELECT * FROM held_key AS h WHERE h.column_number = changed.column_number ORDER BY h.place LOOP
         id := format('%s_id_for(%s, %s, %L)', (held.key).qualified_prefix,
             pg_temp.as_key(held.key, changed.family, item), proposed, (held.link).nulls_orphans IS NOT true);
         conversions := conversions || pg_temp.or_as_it_is(changed, id, item);
@@ -160,7 +160,7 @@ DECLARE
                 pg_temp.as_id(changed, new_item)),
             new_item)
         FROM held_key AS h
-        WHERE h.ordinal = changed.ordinal
+        WHERE h.column_number = changed.column_number
         ORDER BY h.place);
 BEGIN
     RETURN pg_temp.for_each_key(changed, new_value, pg_temp.conditions_of(changed, 'NEW', in_trigger => true),
@@ -177,7 +177,7 @@ DECLARE
     held held_key;
     old_key text;
 BEGIN
-    FOR held IN SELECT * FROM held_key AS h WHERE h.ordinal = changed.ordinal ORDER BY h.place LOOP
+    FOR held IN SELECT * FROM held_key AS h WHERE h.column_number = changed.column_number ORDER BY h.place LOOP
         old_key := format('%s_key_for(%s, NULL)', (held.key).qualified_prefix, pg_temp.as_id(changed, item));
         conversions := conversions || pg_temp.or_as_it_is(changed, old_key, item);
     END LOOP;
@@ -246,7 +246,7 @@ DECLARE
     conversions CONSTANT text[] :=
         ARRAY(SELECT format('coalesce(%s_key_of(%s)::text, %s)', (h.key).qualified_prefix, id, old_value)
               FROM held_key AS h
-              WHERE h.ordinal = changed.ordinal
+              WHERE h.column_number = changed.column_number
               ORDER BY h.place);
 BEGIN
     RETURN format(

@@ -93,7 +93,7 @@ $$;
 CREATE TEMP VIEW not_null_check AS
     SELECT i.*, pg_temp.not_null_check_name(i.name) AS check_name, k.convalidated AS is_valid
     FROM column_instance AS i
-    JOIN changed_column AS c ON c.ordinal = i.ordinal
+    JOIN changed_column AS c ON c.column_number = i.column_number
     LEFT JOIN pg_constraint AS k
         ON k.conrelid = i.relation
         AND k.conname = pg_temp.not_null_check_name(i.name)
@@ -105,10 +105,10 @@ CREATE TEMP VIEW not_null_check AS
           FROM pg_constraint AS n
           WHERE n.conrelid = i.relation AND n.contype = 'n' AND n.conkey[1] = i.attnum AND NOT n.convalidated);
 
-CREATE FUNCTION pg_temp.needs_not_null_check(column_ordinal int) RETURNS boolean
+CREATE FUNCTION pg_temp.needs_not_null_check(wanted_number int) RETURNS boolean
 STABLE LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM column_instance AS i WHERE i.ordinal = column_ordinal AND i.is_required);
+    RETURN EXISTS (SELECT FROM column_instance AS i WHERE i.column_number = wanted_number AND i.is_required);
 END;
 $$;
 
@@ -134,7 +134,7 @@ CREATE TEMP VIEW needed_index (relation, name, is_unique, purpose, definition) A
                pg_temp.is_pending(c))
     FROM job
     CROSS JOIN column_instance AS i
-    JOIN changed_column AS c ON c.ordinal = i.ordinal
+    JOIN changed_column AS c ON c.column_number = i.column_number
     WHERE i.is_leaf AND job.stage <> 'both keys'
     UNION ALL
     SELECT i.indrelid::regclass, pg_temp.spare_name(i), i.indisunique, 'spare', pg_temp.spare_definition(i)
@@ -164,7 +164,7 @@ CREATE FUNCTION pg_temp.sync_digest() RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT pg_temp.digest(concat(
                    (SELECT string_agg(format('%s %I %s %s %s', c.relation, c.name, c.attnum, c.is_declared,
-                                          pg_temp.needs_not_null_check(c.ordinal)),
+                                          pg_temp.needs_not_null_check(c.column_number)),
                                       ' ' ORDER BY c.relation::text, c.attnum)
                     FROM changed_column AS c),
                    (SELECT string_agg(g.index_id::text, ' ' ORDER BY g.index_id::text) FROM guarded_index AS g),
@@ -182,7 +182,7 @@ CREATE FUNCTION pg_temp.has_triggers() RETURNS boolean
 STABLE LANGUAGE sql AS $$
     SELECT NOT EXISTS (SELECT i.relation
                        FROM column_instance AS i
-                       JOIN changed_column AS c ON c.ordinal = i.ordinal
+                       JOIN changed_column AS c ON c.column_number = i.column_number
                        -- review_revert() has more to say of a column that has no old one.
                        WHERE c.follower_attnum IS NOT NULL OR NOT (SELECT pg_temp.has_both_keys())
                        EXCEPT
@@ -207,7 +207,7 @@ STABLE LANGUAGE sql AS $$
         AND pg_temp.has_followers_and_triggers()
         AND NOT EXISTS (SELECT FROM not_null_check AS n WHERE n.is_valid IS NULL)
         AND NOT EXISTS (SELECT FROM stale_check)
-           AND NOT EXISTS (SELECT FROM missing_mark_table)
+           AND NOT EXISTS (SELECT FROM missing_signal_table)
         AND (job.command NOT IN ('plan', 'prepare')
              OR job.state -> 'excused' IS NOT DISTINCT FROM pg_temp.excuse_facts())
     FROM job;

@@ -44,10 +44,10 @@ STABLE LANGUAGE sql AS $$
 $$;
 
 -- No writer may fail because a new id cannot be made yet: its key is malformed, or
--- its parent comes later in the transaction.  Such a row gets a "stand-in", an id of
+-- its parent comes later in the transaction.  Such a row gets a "placeholder", an id of
 -- the last day that there is, which satisfies NOT NULL and unique indexes.  It is
 -- one of 3e18, drawn without random() or nextval(), whose state is the writer's.
-CREATE FUNCTION pg_temp.stand_in() RETURNS text
+CREATE FUNCTION pg_temp.placeholder() RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT pg_temp.render(
         concat(
@@ -63,14 +63,14 @@ STABLE LANGUAGE sql AS $$
 $$;
 
 -- This is muid_min('2321-09-25').
-CREATE FUNCTION pg_temp.first_stand_in() RETURNS text
+CREATE FUNCTION pg_temp.first_placeholder() RETURNS text
 IMMUTABLE LANGUAGE sql AS $$
     SELECT 'zzyzCNi1MKe6USHp';
 $$;
 
-CREATE FUNCTION pg_temp.is_stand_in(id text) RETURNS text
+CREATE FUNCTION pg_temp.is_placeholder(id text) RETURNS text
 STABLE LANGUAGE sql AS $$
-    SELECT format('%s >= %L', id, pg_temp.first_stand_in());
+    SELECT format('%s >= %L', id, pg_temp.first_placeholder());
 $$;
 
 -- The sequences that the key's values come from, whether it owns them or not.
@@ -172,11 +172,11 @@ BEGIN
         function_name, pg_temp.source_type(key), opened.muid_type,
         pg_temp.dollar_quoted(pg_temp.render($template$BEGIN
     id := {id};
-    flaw := CASE WHEN id IS NULL THEN 'the time is null' WHEN {is_stand_in} THEN 'the time is out of range' END;
+    flaw := CASE WHEN id IS NULL THEN 'the time is null' WHEN {is_placeholder} THEN 'the time is out of range' END;
 EXCEPTION WHEN data_exception THEN
     GET STACKED DIAGNOSTICS flaw = PG_EXCEPTION_DETAIL;
     flaw := rtrim(SQLERRM || '. ' || flaw);
-END$template$, ARRAY[ARRAY['id', id], ARRAY['is_stand_in', pg_temp.is_stand_in('id')]])));
+END$template$, ARRAY[ARRAY['id', id], ARRAY['is_placeholder', pg_temp.is_placeholder('id')]])));
 END;
 $$;
 

@@ -112,9 +112,9 @@ LANGUAGE sql AS $$
     SELECT pg_temp.add_pair_tables();
     SELECT pg_temp.add_pair_functions(k) FROM job_key AS k WHERE k.has_pairs;
 
-    SELECT pg_temp.add_step('add_functions', 2, 'stand-in',
-        format(E'CREATE FUNCTION %s_stand_in() RETURNS %s\nRETURN %s',
-            job.qualified_prefix, job.muid_type, pg_temp.stand_in()))
+    SELECT pg_temp.add_step('add_functions', 2, 'placeholder',
+        format(E'CREATE FUNCTION %s_placeholder() RETURNS %s\nRETURN %s',
+            job.qualified_prefix, job.muid_type, pg_temp.placeholder()))
     FROM job;
 
     SELECT pg_temp.add_step('add_functions', 4, g.index_id::text,

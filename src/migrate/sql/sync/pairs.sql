@@ -86,7 +86,7 @@ DECLARE
         ARRAY['given_key', format('$1::%s', pg_temp.comparable_type(key))],
         ARRAY['read', pg_temp.function_for('read', pg_temp.column_of(key))],
         ARRAY['id', quote_ident(key.new_column)],
-        ARRAY['had_stand_in', pg_temp.is_stand_in(format('OLD.%I', key.new_column))]];
+        ARRAY['had_placeholder', pg_temp.is_placeholder(format('OLD.%I', key.new_column))]];
 
     -- These are volatile, so that each sees what has been committed since its caller began.
     functions CONSTANT text[] := ARRAY[
@@ -102,7 +102,7 @@ BEGIN ATOMIC INSERT INTO {pairs} VALUES ($1, $2, $3); END$template$];
     -- A deletion stores its pair, and a change to the old key forgets it.
     -- Remembering a true pair does no harm, so it matters little that the DELETE may yet be cancelled.
     remember CONSTANT text := $template$BEGIN
-    IF {prefix}_may_look() AND NOT {had_stand_in} THEN
+    IF {prefix}_may_look() AND NOT {had_placeholder} THEN
         PERFORM {prefix}_forget({read}(OLD), OLD.{id});
         IF TG_OP = 'DELETE' THEN
             PERFORM {prefix}_pair({read}(OLD), OLD.{id}, false);

@@ -18,7 +18,7 @@ CREATE FUNCTION pg_temp.trigger_condition(table_id regclass) RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT format('true OR num_nulls(%s) = 0', string_agg(DISTINCT needed.item, ', ' ORDER BY needed.item))
     FROM changed_column AS c
-    JOIN held_key AS h ON h.ordinal = c.ordinal
+    JOIN held_key AS h ON h.column_number = c.column_number
     CROSS JOIN LATERAL unnest(ARRAY[
         format('NEW.%I', c.name),
         format('NEW.%I', c.old_column),
@@ -83,7 +83,7 @@ BEGIN
     IF NOT key.options ? 'from' THEN
         id := format('CASE WHEN %s_may_draw() THEN %s END', key.qualified_prefix, id);
     END IF;
-    id := format('%s, %s_stand_in()', id, (SELECT job.qualified_prefix FROM job));
+    id := format('%s, %s_placeholder()', id, (SELECT job.qualified_prefix FROM job));
     IF NOT pg_temp.keeps_ids(key) THEN
         RETURN format('    NEW.%I := coalesce(%s);', changed.follower, id);
     END IF;
@@ -95,41 +95,41 @@ BEGIN
     END IF;
 
     -- Links have copied this id, so it never changes.
-    RETURN pg_temp.render($template$    IF NOT {had_stand_in} THEN
+    RETURN pg_temp.render($template$    IF NOT {had_placeholder} THEN
         NEW.{follower} := OLD.{follower};
     ELSE
         NEW.{follower} := coalesce({id});
     END IF;$template$, ARRAY[
         ARRAY['follower', quote_ident(changed.follower)],
-        ARRAY['had_stand_in', pg_temp.is_stand_in(format('OLD.%I', changed.follower))],
+        ARRAY['had_placeholder', pg_temp.is_placeholder(format('OLD.%I', changed.follower))],
         ARRAY['id', id]]);
 END;
 $$;
 
--- What a link gets for an orphan: a stand-in, unless it has --orphans.
+-- What a link gets for an orphan: a placeholder, unless it has --orphans.
 CREATE FUNCTION pg_temp.item_for_orphan(changed changed_column, link declared_link, old_value text) RETURNS text
 STABLE LANGUAGE plpgsql AS $$
 DECLARE
-    stand_in CONSTANT text := (SELECT pg_temp.as_item(changed, job.qualified_prefix || '_stand_in()') FROM job);
+    placeholder CONSTANT text := (SELECT pg_temp.as_item(changed, job.qualified_prefix || '_placeholder()') FROM job);
 BEGIN
     IF changed.form <> 'text' AND changed.nulls_orphans THEN
         RETURN 'NULL';
     END IF;
     IF link.nulls_orphans IS NOT true THEN
-        RETURN stand_in;
+        RETURN placeholder;
     END IF;
 
     -- Text stays as it is once the parent can no longer come: when the backfill finds an old
     -- row, or the switch one that was just written.  touch_rows() says which of them is running.
     RETURN pg_temp.render($template$CASE
             WHEN OLD.{follower} = {as_it_is} OR {backfill} = 'last'
-                OR ({backfill} = 'on' AND {had_stand_in} IS NOT true)
-            THEN {as_it_is} ELSE {stand_in} END$template$, ARRAY[
+                OR ({backfill} = 'on' AND {had_placeholder} IS NOT true)
+            THEN {as_it_is} ELSE {placeholder} END$template$, ARRAY[
         ARRAY['follower', quote_ident(changed.follower)],
         ARRAY['as_it_is', pg_temp.as_item(changed, old_value)],
         ARRAY['backfill', 'current_setting(''muid_migrate.backfill'', true)'],
-        ARRAY['had_stand_in', pg_temp.has_stand_in(changed, format('OLD.%I', changed.follower))],
-        ARRAY['stand_in', stand_in]]);
+        ARRAY['had_placeholder', pg_temp.has_placeholder(changed, format('OLD.%I', changed.follower))],
+        ARRAY['placeholder', placeholder]]);
 END;
 $$;
 
@@ -144,7 +144,7 @@ DECLARE
     id text;
     converted text;
 BEGIN
-    FOR held IN SELECT * FROM held_key AS h WHERE h.ordinal = changed.ordinal ORDER BY h.place LOOP
+    FOR held IN SELECT * FROM held_key AS h WHERE h.column_number = changed.column_number ORDER BY h.place LOOP
         id := pg_temp.id_of_key(held.key, lookup, pg_temp.as_key(held.key, changed.family, item));
         conversions := conversions || format('coalesce(%s, %s)', pg_temp.as_item(changed, id),
             pg_temp.item_for_orphan(changed, held.link, item));
@@ -156,22 +156,22 @@ BEGIN
     -- An odd array gives null.
     converted := pg_temp.for_each_key(changed, old_value, pg_temp.conditions_of(changed, 'NEW', true), conversions);
     RETURN format('coalesce(%s, %s)', converted,
-        (SELECT pg_temp.as_value(changed, job.qualified_prefix || '_stand_in()') FROM job));
+        (SELECT pg_temp.as_value(changed, job.qualified_prefix || '_placeholder()') FROM job));
 END;
 $$;
 
 -- If the user has dropped NOT NULL since "prepare", our check of it is still there,
--- and a stand-in must satisfy it.
+-- and a placeholder must satisfy it.
 CREATE FUNCTION pg_temp.code_for_link(changed changed_column) RETURNS text
 STABLE LANGUAGE plpgsql AS $$
 DECLARE
     for_null text := 'NULL';
     for_new_parent text := '';
 BEGIN
-    IF pg_temp.needs_not_null_check(changed.ordinal) THEN
+    IF pg_temp.needs_not_null_check(changed.column_number) THEN
         for_null :=
             format(E'(\n            SELECT %s FROM pg_constraint WHERE conrelid = TG_RELID AND conname = %L)',
-                   (SELECT pg_temp.as_value(changed, job.qualified_prefix || '_stand_in()') FROM job),
+                   (SELECT pg_temp.as_value(changed, job.qualified_prefix || '_placeholder()') FROM job),
                    pg_temp.not_null_check_name(changed.name));
     END IF;
     IF NOT changed.is_declared THEN
@@ -213,9 +213,9 @@ BEGIN
     FOR child IN
         SELECT c.*
         FROM changed_column AS c
-        JOIN holding AS h ON h.ordinal = c.ordinal
+        JOIN holding AS h ON h.column_number = c.column_number
         WHERE h.key_number = key.number AND NOT c.is_key AND NOT c.is_declared
-        ORDER BY c.ordinal
+        ORDER BY c.column_number
     LOOP
         PERFORM pg_temp.add_step('add_functions', 3, child.relation::text,
             format(concat(E'CREATE FUNCTION %s(%s, text) RETURNS void\n',

@@ -7,7 +7,7 @@
 --
 -- A "lookup" says how the id of an old key is found:
 --   find, hold  by our functions of those names, in a trigger;
---   join        by a subquery, in our session; a stand-in counts as no id;
+--   join        by a subquery, in our session; a placeholder counts as no id;
 --   exists      by a subquery that gives any id at all, since "plan" has no followers.
 --
 -- An "orphan" is an old key for which the lookup finds nothing.  The functions here
@@ -46,7 +46,7 @@ BEGIN
     CASE lookup
         WHEN 'join' THEN
             RETURN format('(SELECT %s FROM %s AS parent WHERE %s AND NOT %s)', new_column,
-                key.root, pg_temp.is_parent_of(key, old_key), pg_temp.is_stand_in(new_column));
+                key.root, pg_temp.is_parent_of(key, old_key), pg_temp.is_placeholder(new_column));
         WHEN 'exists' THEN
             RETURN format('(SELECT %s.muid_min(%L) FROM %s AS parent WHERE %s)',
                 (SELECT job.muid_schema FROM job), 'epoch', key.root, pg_temp.is_parent_of(key, old_key));
@@ -79,7 +79,7 @@ STABLE LANGUAGE sql AS $$
             row_value)
         ORDER BY h.place)
     FROM held_key AS h
-    WHERE h.ordinal = changed.ordinal AND changed.form = 'text';
+    WHERE h.column_number = changed.column_number AND changed.form = 'text';
 $$;
 
 -- Converts a whole value, given an expression for each key that its column holds.
@@ -140,7 +140,7 @@ DECLARE
     held held_key;
     id text;
 BEGIN
-    FOR held IN SELECT * FROM held_key AS h WHERE h.ordinal = changed.ordinal ORDER BY h.place LOOP
+    FOR held IN SELECT * FROM held_key AS h WHERE h.column_number = changed.column_number ORDER BY h.place LOOP
         id := pg_temp.id_of_key(held.key, lookup, pg_temp.as_key(held.key, changed.family, item));
         IF settles_orphans AND (held.link).nulls_orphans THEN
             conversions := conversions || pg_temp.or_as_it_is(changed, id, item);
@@ -178,13 +178,13 @@ END;
 $$;
 
 -- This is part of an index's predicate, so it compares as text, which no change of muid's operators affects.
-CREATE FUNCTION pg_temp.has_stand_in(changed changed_column, new_value text) RETURNS text
+CREATE FUNCTION pg_temp.has_placeholder(changed changed_column, new_value text) RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT CASE changed.form
-               WHEN 'id' THEN pg_temp.is_stand_in(as_text)
-               WHEN 'array' THEN format('%L COLLATE "C" <= ANY (%s::text[])', pg_temp.first_stand_in(), new_value)
+               WHEN 'id' THEN pg_temp.is_placeholder(as_text)
+               WHEN 'array' THEN format('%L COLLATE "C" <= ANY (%s::text[])', pg_temp.first_placeholder(), new_value)
                WHEN 'text' THEN format('(%s AND %s.muid_is_valid(%s::text))',
-                   pg_temp.is_stand_in(as_text), job.muid_schema, new_value)
+                   pg_temp.is_placeholder(as_text), job.muid_schema, new_value)
            END
     FROM job
     CROSS JOIN format('%s::text COLLATE "C"', new_value) AS as_text;
@@ -195,7 +195,7 @@ $$;
 CREATE FUNCTION pg_temp.is_pending(changed changed_column) RETURNS text
 STABLE LANGUAGE sql AS $$
     SELECT format('CASE WHEN %I IS NULL THEN %I IS NOT NULL ELSE %s%s END', changed.follower, changed.name,
-                  pg_temp.has_stand_in(changed, quote_ident(changed.follower)),
+                  pg_temp.has_placeholder(changed, quote_ident(changed.follower)),
                   CASE
                       WHEN changed.form = 'array' AND changed.nulls_orphans
                           THEN format(' OR num_nulls(VARIADIC %I) > 0', changed.follower)
