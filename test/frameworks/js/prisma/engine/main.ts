@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+// Prisma's migration commands talk to a native engine, which they download on first use.  The registry has that engine as
+// WebAssembly too.  PRISMA_SCHEMA_ENGINE_BINARY names this program, which hands each of their requests to that build.
+import { readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { parseArgs } from 'node:util';
+
+import { bindMigrationAwareSqlAdapterFactory } from '@prisma/driver-adapter-utils';
+import { SchemaEngine } from '@prisma/schema-engine-wasm';
+
+import { adapterFactory } from './adapter.ts';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    datamodels: { type: 'string', multiple: true },
+    datasource: { type: 'string' },
+    'extension-types': { type: 'string' },
+  },
+});
+const datamodels = values.datamodels?.map((path): [string, string] => [path, readFileSync(path, 'utf8')]);
+const discardLog = () => undefined;
+const engine = await SchemaEngine.new({ datamodels }, discardLog, bindMigrationAwareSqlAdapterFactory(adapterFactory));
+
+// Making the engine has connected it, which is all that this subcommand asks.
+if (!positionals.includes('can-connect-to-database')) {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { id, method, params } = JSON.parse(line);
+    const result = await Reflect.get(engine, method).call(engine, params);
+    console.log(JSON.stringify({ jsonrpc: '2.0', id, result: result ?? null }));
+  }
+}
+process.exit();
