@@ -35,7 +35,7 @@ sub missing_from
 	return [ grep { !$is_found{$_} } @wanted ];
 }
 
-my ($step) = map { $_->{code} } grep { $_->{heading} eq 'Restoring a dump of 1.2 or earlier' && $_->{language} eq 'sh' } doc_blocks('POSTGRES.md');
+my ($step) = map { $_->{code} } grep { $_->{heading} eq 'Restoring a dump of 1.2 or earlier' && $_->{language} eq 'sh' } doc_blocks('CHANGELOG.md');
 my @contents = qw(objects rows writes);
 for my $version (qw(1.0 1.2))
 {
