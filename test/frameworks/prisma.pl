@@ -13,63 +13,92 @@ use Test::More;
 
 my $recipe = "$ENV{MUID_FRAMEWORKS}/js";
 my $node = start_editions();
-my $types = q{SELECT string_agg(format('%s.%s', typnamespace::regnamespace, typname), ' ' ORDER BY attname)
-              FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid WHERE attrelid = 'items'::regclass AND attnum > 0};
+my ($database, $project);
 
 my $packages = decode_json(slurp_file("$recipe/package-lock.json"))->{packages};
 is($packages->{'node_modules/@prisma/schema-engine-wasm'}{version},
 	$packages->{'node_modules/@prisma/engines-version'}{version},
 	'the engine is built from the commit that these commands would download');
 
-# A project with the recipe's files, and an empty database.
-sub new_project
+# Prisma keeps this relation in a table that the schema does not name.
+my $many_to_many = <<~'PRISMA';
+	model Post {
+	  id   String @id @default(dbgenerated("gen_muid()"))
+	  tags Tag[]
+	}
+	model Tag {
+	  id    String @id @default(dbgenerated("gen_muid()"))
+	  posts Post[]
+	}
+	PRISMA
+my $all_columns = '"Post".id "Tag".id "_PostToTag".A "_PostToTag".B items.id items.parent_id items.refs';
+
+sub start_project
 {
-	my ($database, $migration) = @_;
-	my $project = "$ENV{MUID_FRAMEWORKS}/$database";
-	make_path("$project/prisma/migrations/0_items");
+	my ($name, $first_migration) = @_;
+	$database = "prisma_$name";
+	$project = "$ENV{MUID_FRAMEWORKS}/$database";
+	make_path("$project/prisma/migrations/0_muid");
 	copy("$recipe/$_", "$project/$_") or BAIL_OUT("could not copy $_: $!") for qw(prisma.config.ts prisma/schema.prisma);
-	append_to_file("$project/prisma/migrations/0_items/migration.sql", $migration);
-	sql($node, "CREATE DATABASE $database OWNER owner");
-	return $project;
+	append_to_file("$project/prisma/schema.prisma", $many_to_many);
+	append_to_file("$project/prisma/migrations/0_muid/migration.sql", $first_migration);
+	return sql($node, "CREATE DATABASE $database OWNER owner");
+}
+
+sub prisma
+{
+	my @arguments = @_;
+	my $engine = "PRISMA_SCHEMA_ENGINE_BINARY=$recipe/prisma/engine/main.ts";
+	return run_client("prisma @arguments", $database, $project, $engine, 'prisma', @arguments);
+}
+
+sub migration_file
+{
+	my ($name) = @_;
+	return (glob "$project/prisma/migrations/*_$name/migration.sql")[0];
+}
+
+sub muid_columns
+{
+	return sql($node, <<~'SQL', $database);
+		SELECT string_agg(format('%s.%s', attrelid::regclass, attname), ' ' ORDER BY relname, attname)
+		FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid JOIN pg_type ON pg_type.oid = atttypid
+		WHERE relkind = 'r' AND typname IN ('muid', '_muid')
+		SQL
 }
 
 for my $name (@editions)
 {
-	my $database = "prisma_$name";
-	my $migration = doc_sql('docs/typescript.md', 'Prisma');
-	my $schema = $name eq 'extension' ? 'public' : 'muid';
-	$migration =~ s/\A.*/slurp_file("$source\/portable\/muid.sql") . 'SET search_path = public, muid;'/e if $name ne 'extension';
-	my $project = new_project($database, $migration);
-	my $prisma = sub {
-		return run_client("prisma @_", $database, $project, "PRISMA_SCHEMA_ENGINE_BINARY=$recipe/prisma/engine/main.ts", 'prisma', @_);
-	};
-	my $muid_columns = "$schema.muid $schema.muid $schema._muid";
+	my $is_extension = $name eq 'extension';
+	start_project($name, $is_extension ? scalar doc_sql('docs/typescript.md', 'Prisma') : slurp_file("$source/portable/muid.sql"));
+	prisma(qw(migrate deploy));
 
-	$prisma->(qw(migrate deploy));
-	is(sql($node, $types, $database), $muid_columns, "$name: migrate deploy makes the table");
+	prisma(qw(migrate dev --create-only --name tables));
+	my $file = migration_file('tables');
+	my $edited = slurp_file($file) =~ s/\bTEXT\b/muid/gr;
+	unlink $file;
+	append_to_file($file, $is_extension ? $edited : "SET search_path = public, muid;\n$edited");
+	prisma(qw(migrate deploy));
+	is(muid_columns(), $all_columns, "$name: the edited migration makes the tables");
 	my $id = sql($node, 'INSERT INTO items DEFAULT VALUES RETURNING id', $database);
 
 	append_to_file("$project/prisma/schema.prisma", "model Note {\n  id Int \@id\n}\n");
-	$prisma->(qw(migrate dev --name notes));
-	my $generated = join q(), map { slurp_file($_) } glob "$project/prisma/migrations/*_notes/migration.sql";
-	like($generated, qr/CREATE TABLE "Note"/, "$name: migrate dev manages the other tables");
-	unlike($generated, qr/items/, "$name: and leaves ours out");
+	prisma(qw(migrate dev --name notes));
+	is_deeply([ slurp_file(migration_file('notes')) =~ /TABLE "(\w+)"/g ], ['Note'], "$name: migrate dev manages only the other table");
 
-	like($prisma->(qw(db push --accept-data-loss)), qr/already in sync/, "$name: db push finds nothing to do");
-	is(sql($node, "$types; SELECT id FROM items", $database), "$muid_columns\n$id", "$name: the columns and the row are as they were");
+	like(prisma(qw(db push --accept-data-loss)), qr/already in sync/, "$name: db push finds nothing to do");
+	is(muid_columns(), $all_columns, "$name: the columns keep their type");
+	is(sql($node, 'SELECT id FROM items', $database), $id, "$name: the row is still there");
 
-	my $pulled = $prisma->(qw(db pull --print));
-	ok($pulled =~ s/Unsupported\("_?muid"\)/String/g, "$name: db pull does not know the type");
-	append_to_file("$project/pulled.prisma", $pulled);
-	$prisma->(qw(validate --schema pulled.prisma));
+	append_to_file("$project/pulled.prisma", prisma(qw(db pull --print)) =~ s/Unsupported\("_?muid"\)/String/gr);
+	like(prisma(qw(validate --schema pulled.prisma)), qr/is valid/, "$name: a pulled schema works with String");
 
-	$prisma->(qw(migrate reset --force));
-	is(sql($node, "$types; SELECT count(*) FROM items", $database), "$muid_columns\n0", "$name: migrate reset makes the table again");
+	prisma(qw(migrate reset --force));
+	is(muid_columns(), $all_columns, "$name: migrate reset makes the tables again");
 
-	# The reason for the recipe's configuration.
 	append_to_file("$project/plain.config.ts", 'export default { datasource: { url: process.env.DATABASE_URL } };');
-	$prisma->(qw(db push --accept-data-loss --config plain.config.ts));
-	like(sql($node, $types, $database), qr/pg_catalog\._text/, "$name: a table that is not external loses the type");
+	prisma(qw(db push --accept-data-loss --config plain.config.ts));
+	isnt(muid_columns(), $all_columns, "$name: without the recipe's configuration, columns lose their type");
 }
 
 done_testing();

@@ -63,7 +63,10 @@ like(sql($node, "EXPLAIN $_"), qr/on remote_/, "allowed: $_")
   for 'SELECT * FROM local_events AS l JOIN remote_events USING (id) WHERE l.id < muid_horizon()',
   q{SELECT * FROM local_events AS l LEFT JOIN remote_events AS r ON r.id = l.id AND body > '' WHERE l.id < muid_horizon()},
   'SELECT (SELECT count(*) FROM all_events AS a WHERE a.id = l.id) FROM local_events AS l WHERE l.id < muid_horizon()',
-  'INSERT INTO remote_events SELECT * FROM local_events WHERE id < muid_horizon()',
+  'INSERT INTO remote_events SELECT * FROM local_events WHERE id > (SELECT max(id) FROM remote_events) AND id < muid_horizon()',
+  'SELECT * FROM local_events AS l JOIN remote_events AS r ON l.id > r.id WHERE l.id < muid_horizon()',
+  'SELECT * FROM local_events AS l LEFT JOIN remote_events AS r ON r.id = l.id AND l.id < muid_horizon()',
+  'SELECT * FROM local_events AS l JOIN remote_events USING (id) WHERE l.id < (SELECT muid_horizon())',
   q{SELECT * FROM remote_events WHERE id < (SELECT muid_min(now()))};
 
 # The leader of these workers never calls gen_muid() itself.

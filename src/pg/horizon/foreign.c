@@ -5,6 +5,14 @@
  * The horizon promises only that a row of this database is visible.  A foreign
  * table's server has snapshots and writers of its own, so a poll would miss
  * its rows.
+ *
+ * We refuse a condition on a foreign table that calls muid_horizon().  A
+ * statement can also pass the horizon on as a value, as (SELECT muid_horizon())
+ * does.  We do not follow that value, but refuse each condition on a foreign
+ * table that could use it: any that has a muid and is not an equality.
+ *
+ * We cannot see a horizon that comes from another function or statement, nor a
+ * condition that the planner leaves outside the foreign table's subquery.
  */
 #include "postgres.h"
 
@@ -17,6 +25,7 @@
 
 static set_rel_pathlist_hook_type prev_set_rel_pathlist_hook = NULL;
 
+/* The extension can be in any schema, so the name has to do. */
 bool
 muid_is_horizon_call(const Node *node)
 {
@@ -26,55 +35,75 @@ muid_is_horizon_call(const Node *node)
 		   strcmp(get_func_name(call->funcid), "muid_horizon") == 0;
 }
 
-/* Stops at a call of muid_horizon(), and sets the type to its result's. */
 static bool
-find_horizon(Node *node, void *muid_type)
+calls_horizon(Node *node, void *context)
 {
+	if (node == NULL)
+		return false;
+	return muid_is_horizon_call(node) ||
+		   expression_tree_walker(node, calls_horizon, context);
+}
+
+/* Stops at a call that is no operator's argument, and stores it in *found. */
+static bool
+find_passed_horizon(Node *node, void *found)
+{
+	ListCell *cell;
+
 	if (node == NULL)
 		return false;
 	if (muid_is_horizon_call(node))
 	{
-		*(Oid *) muid_type = exprType(node);
+		*(Node **) found = node;
 		return true;
 	}
 	if (IsA(node, Query))
-		return query_tree_walker((Query *) node, find_horizon, muid_type, 0);
-	return expression_tree_walker(node, find_horizon, muid_type);
-}
+		return query_tree_walker((Query *) node, find_passed_horizon, found, 0);
+	if (!is_opclause(node))
+		return expression_tree_walker(node, find_passed_horizon, found);
 
-/* A subquery in an expression has by now left the query that it was in. */
-static bool
-statement_calls_horizon(const PlannerInfo *root, Oid *muid_type)
-{
-	ListCell *cell;
-
-	foreach(cell, root->glob->subroots)
+	foreach(cell, ((OpExpr *) node)->args)
 	{
-		const PlannerInfo *subroot = lfirst(cell);
-
-		if (subroot != NULL && find_horizon((Node *) subroot->parse, muid_type))
-			return true;
-	}
-	for (; root != NULL; root = root->parent_root)
-	{
-		if (find_horizon((Node *) root->parse, muid_type))
+		if (!muid_is_horizon_call(lfirst(cell)) &&
+			find_passed_horizon(lfirst(cell), found))
 			return true;
 	}
 	return false;
 }
 
-/* The horizon can reach a condition as a call, a parameter or a column. */
+/* Returns a call whose result the statement passes on as a value, or NULL. */
+static Node *
+passed_horizon(const PlannerInfo *root)
+{
+	Node *call = NULL;
+	ListCell *cell;
+
+	/* This query, and those that it is a subquery of. */
+	for (const PlannerInfo *level = root; level; level = level->parent_root)
+		find_passed_horizon((Node *) level->parse, &call);
+
+	/* The subqueries that the planner has replaced by SubPlans and Params. */
+	foreach(cell, root->glob->subroots)
+	{
+		const PlannerInfo *subroot = lfirst(cell);
+
+		if (subroot != NULL)
+			find_passed_horizon((Node *) subroot->parse, &call);
+	}
+	return call;
+}
+
 static bool
-may_hold_horizon(Node *node, void *muid_type)
+has_value_of_type(Node *node, void *type)
 {
 	if (node == NULL)
 		return false;
-	if ((IsA(node, FuncExpr) || IsA(node, Param) || IsA(node, Var)) &&
-		exprType(node) == *(Oid *) muid_type)
+	if ((IsA(node, Param) || IsA(node, Var)) && exprType(node) == *(Oid *) type)
 		return true;
-	return expression_tree_walker(node, may_hold_horizon, muid_type);
+	return expression_tree_walker(node, has_value_of_type, type);
 }
 
+/* An operator is merge-joinable if it is the equality of a btree family. */
 static bool
 is_equality(const Node *condition)
 {
@@ -85,35 +114,57 @@ is_equality(const Node *condition)
 							exprType(linitial(comparison->args)));
 }
 
-/* A poll may still look rows up in a foreign table, which it does by equality. */
+static bool
+could_use_horizon(Node *condition, const Node *horizon)
+{
+	Oid muid_type = exprType(horizon);
+
+	return !is_equality(condition) && has_value_of_type(condition, &muid_type);
+}
+
+static void
+report_foreign_poll(Oid table, bool is_certain)
+{
+	ereport(ERROR,
+			(errcode(ERRCODE_WRONG_OBJECT_TYPE),
+			 errmsg("cannot poll foreign table \"%s\" with muid_horizon()",
+					get_rel_name(table)),
+			 errdetail("The horizon covers only this database's own tables."),
+			 is_certain
+				 ? errhint("Poll the table on its own server.")
+				 : errhint(
+					   "If you are polling another table, compare its id directly with muid_horizon().")));
+}
+
 static void
 refuse_foreign_poll(PlannerInfo *root, RelOptInfo *rel, Index rti,
 					RangeTblEntry *table)
 {
-	Oid muid_type;
+	const Node *horizon;
 	List *conditions;
 	ListCell *cell;
 
 	if (prev_set_rel_pathlist_hook)
 		prev_set_rel_pathlist_hook(root, rel, rti, table);
 	if (table->rtekind != RTE_RELATION ||
-		table->relkind != RELKIND_FOREIGN_TABLE ||
-		!statement_calls_horizon(root, &muid_type))
+		table->relkind != RELKIND_FOREIGN_TABLE)
 		return;
 
+	horizon = passed_horizon(root);
 	conditions = list_concat_copy(rel->baserestrictinfo, rel->joininfo);
 	foreach(cell, conditions)
 	{
-		Node *condition = (Node *) lfirst_node(RestrictInfo, cell)->clause;
+		const RestrictInfo *info = lfirst_node(RestrictInfo, cell);
+		Node *condition = (Node *) info->clause;
+		bool has_our_column = bms_is_member(rel->relid, info->clause_relids);
 
-		if (!is_equality(condition) && may_hold_horizon(condition, &muid_type))
-			ereport(ERROR,
-					(errcode(ERRCODE_WRONG_OBJECT_TYPE),
-					 errmsg("cannot poll foreign table \"%s\" with muid_horizon()",
-							get_rel_name(table->relid)),
-					 errdetail(
-						 "The horizon covers only this database's own tables."),
-					 errhint("Poll the table on its own server.")));
+		/* An outer join lists its conditions on the other side here too. */
+		if (!has_our_column)
+			continue;
+		if (calls_horizon(condition, NULL))
+			report_foreign_poll(table->relid, true);
+		if (horizon != NULL && could_use_horizon(condition, horizon))
+			report_foreign_poll(table->relid, false);
 	}
 }
 

@@ -1,4 +1,4 @@
-// The WebAssembly engine's way to the database.  That of @prisma/adapter-pg cannot read the catalogs' "char" columns.
+// Connects the WebAssembly engine to the database.  Prisma's own adapter cannot read the catalogs' "char" columns.
 import { randomUUID } from 'node:crypto';
 
 import {
@@ -11,7 +11,7 @@ import {
 import pg from 'pg';
 
 const { builtins } = pg.types;
-const arrays = { int2: 1005, text: 1009 };
+const arrayOids = { int2: 1005, text: 1009 };
 const columnTypes: Record<number, ColumnType> = {
   [builtins.BOOL]: ColumnTypeEnum.Boolean,
   [builtins.CHAR]: ColumnTypeEnum.Character,
@@ -20,16 +20,17 @@ const columnTypes: Record<number, ColumnType> = {
   [builtins.INT8]: ColumnTypeEnum.Int64,
   [builtins.OID]: ColumnTypeEnum.Int64,
   [builtins.TIMESTAMPTZ]: ColumnTypeEnum.DateTime,
-  [arrays.int2]: ColumnTypeEnum.Int32Array,
-  [arrays.text]: ColumnTypeEnum.TextArray,
+  [arrayOids.int2]: ColumnTypeEnum.Int32Array,
+  [arrayOids.text]: ColumnTypeEnum.TextArray,
 };
 pg.types.setTypeParser(builtins.TIMESTAMPTZ, (text) => new Date(text).toISOString());
 
-const identity = { provider: 'postgres', adapterName: 'tests' } as const;
+const undefinedTable = '42P01';
+const adapterFacts = { provider: 'postgres', adapterName: 'tests' } as const;
 
-// That error is how the engine learns that no migration has been applied yet.
+// The engine takes a missing table of migrations to mean that none has been applied yet.
 function rethrow(error: unknown): never {
-  const isTableMissing = error instanceof pg.DatabaseError && error.code === '42P01';
+  const isTableMissing = error instanceof pg.DatabaseError && error.code === undefinedTable;
   throw isTableMissing ? new DriverAdapterError({ kind: 'TableDoesNotExist' }) : error;
 }
 
@@ -38,7 +39,7 @@ async function connect(database?: string): Promise<SqlDriverAdapter> {
   const client = new pg.Client({ database });
   await client.connect();
   return {
-    ...identity,
+    ...adapterFacts,
     async queryRaw({ sql, args }) {
       const { fields, rows } = await client.query({ text: sql, values: args, rowMode: 'array' }).catch(rethrow);
       return {
@@ -73,4 +74,8 @@ async function connectToShadowDb(): Promise<SqlDriverAdapter> {
   };
 }
 
-export const adapterFactory: SqlMigrationAwareDriverAdapterFactory = { ...identity, connect: () => connect(), connectToShadowDb };
+export const adapterFactory: SqlMigrationAwareDriverAdapterFactory = {
+  ...adapterFacts,
+  connect: () => connect(),
+  connectToShadowDb,
+};

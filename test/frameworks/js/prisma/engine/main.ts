@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 // Prisma's migration commands talk to a native engine, which they download on first use.  The registry has that engine as
-// WebAssembly too.  PRISMA_SCHEMA_ENGINE_BINARY names this program, which hands each of their requests to that build.
+// WebAssembly too.  PRISMA_SCHEMA_ENGINE_BINARY names this program, which hands their JSON-RPC requests to that build.
+//
+// An SQL error ends it, and is then only in the server's log.  "migrate dev" works only while no migration is pending.
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
@@ -10,6 +12,7 @@ import { SchemaEngine } from '@prisma/schema-engine-wasm';
 
 import { adapterFactory } from './adapter.ts';
 
+// We accept the last two options, and have no use for them.
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
