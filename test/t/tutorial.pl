@@ -26,12 +26,7 @@ for my $name (@editions)
 	{
 		my $next = $blocks[ $place + 1 ];
 		my %shown = $next && $next->{language} eq 'text' ? %{$next} : (code => q(), mark => q());
-
-		# The page says that the SQL edition gives no hint, and has no plan to show.
-		if ($name eq 'sql' && $shown{mark} eq 'extension')
-		{
-			$shown{code} = $shown{code} =~ /\AERROR/ ? $shown{code} =~ s/^HINT.*//mr : q();
-		}
+		$shown{code} = q() if $name eq 'sql' && $shown{mark} eq 'extension';
 		is_as_shown(shift @outputs, \%shown, "$name: $blocks[$place]{heading}");
 	}
 }
