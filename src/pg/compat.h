@@ -66,6 +66,9 @@ muid_find_setting(const char *name)
 /* A walker is declared as "bool (*)()", which in C23 takes no arguments. */
 #define expression_tree_walker(node, walker, context)                         \
 	expression_tree_walker(node, (bool (*)())(pg_funcptr_t) (walker), context)
+#define query_tree_walker(query, walker, context, flags)                      \
+	query_tree_walker(query, (bool (*)())(pg_funcptr_t) (walker), context,    \
+					  flags)
 
 extern void _PG_init(void);
 

@@ -21,6 +21,7 @@
 #include "optimizer/paths.h"
 #include "utils/lsyscache.h"
 
+#include "pg/compat.h"
 #include "pg/horizon/horizon.h"
 
 static set_rel_pathlist_hook_type prev_set_rel_pathlist_hook = NULL;
