@@ -42,7 +42,7 @@ sub start_project
 	copy("$recipe/$_", "$project/$_") or BAIL_OUT("could not copy $_: $!") for qw(prisma.config.ts prisma/schema.prisma);
 	append_to_file("$project/prisma/schema.prisma", $many_to_many);
 	append_to_file("$project/prisma/migrations/0_muid/migration.sql", $first_migration);
-	return sql($node, "CREATE DATABASE $database OWNER owner");
+	return sql($node, "CREATE DATABASE $database OWNER owner; ALTER DATABASE $database SET search_path = public, muid");
 }
 
 sub prisma

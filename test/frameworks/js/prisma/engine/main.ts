@@ -2,7 +2,7 @@
 // Prisma's migration commands talk to a native engine, which they download on first use.  The registry has that engine as
 // WebAssembly too.  PRISMA_SCHEMA_ENGINE_BINARY names this program, which hands their JSON-RPC requests to that build.
 //
-// An SQL error ends it, and is then only in the server's log.  "migrate dev" works only while no migration is pending.
+// With that build, "migrate dev" works only while no migration is pending, and the text of an SQL error is only in the server's log.
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
@@ -25,12 +25,19 @@ const datamodels = values.datamodels?.map((path): [string, string] => [path, rea
 const discardLog = () => undefined;
 const engine = await SchemaEngine.new({ datamodels }, discardLog, bindMigrationAwareSqlAdapterFactory(adapterFactory));
 
+async function answer(method: string, params: unknown): Promise<object> {
+  try {
+    return { result: (await Reflect.get(engine, method).call(engine, params)) ?? null };
+  } catch (error) {
+    return { error: { data: { message: String(error) } } };
+  }
+}
+
 // Making the engine has connected it, which is all that this subcommand asks.
 if (!positionals.includes('can-connect-to-database')) {
   for await (const line of createInterface({ input: process.stdin })) {
     const { id, method, params } = JSON.parse(line);
-    const result = await Reflect.get(engine, method).call(engine, params);
-    console.log(JSON.stringify({ jsonrpc: '2.0', id, result: result ?? null }));
+    console.log(JSON.stringify({ jsonrpc: '2.0', id, ...(await answer(method, params)) }));
   }
 }
 process.exit();
