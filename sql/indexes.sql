@@ -6,6 +6,9 @@ FROM pg_opclass c JOIN pg_am a ON a.oid = opcmethod
 WHERE opcintype = 'muid'::regtype ORDER BY 1, 2;
 
 -- 30,000 ids of each kind: ordered, shuffled, of one nanosecond, around 2262.
+-- A slow server, as under valgrind, takes only every nth, and those at the ends.
+\set every 1
+\getenv every MUID_EVERY_NTH_ID
 CREATE TABLE source AS
 SELECT kind, n, CASE kind
     WHEN 1 THEN nth(n)
@@ -13,7 +16,8 @@ SELECT kind, n, CASE kind
     WHEN 3 THEN make_muid(1800000000000000000, n * 7919 % 65536)
     WHEN 4 THEN make_muid(9223372036854775808 + n * 7919 % 30011 - 15000, n % 3)
 END AS id
-FROM generate_series(1, 4) kind, generate_series(1, 30000) n ORDER BY kind, n;
+FROM generate_series(1, 4) kind, generate_series(1, 30000) n
+WHERE n % :every = 0 OR n NOT BETWEEN 20 AND 29990 ORDER BY kind, n;
 
 -- Stored ids, deleted ones, absent ones, and both ends of the range.
 CREATE TABLE probes AS
@@ -53,7 +57,7 @@ INSERT INTO indexed VALUES (1, NULL);
 DELETE FROM indexed WHERE n % 7 = 0 OR n BETWEEN 5000 AND 6000;
 VACUUM ANALYZE indexed;
 INSERT INTO indexed SELECT n, id FROM source WHERE n BETWEEN 5000 AND 5500;
-SELECT count(*) > 100000 AS enough FROM indexed;
+SELECT count(*) * :every > 100000 AS enough FROM indexed;
 
 SET enable_indexscan = off;
 SET enable_bitmapscan = off;

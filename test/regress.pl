@@ -10,6 +10,7 @@ use Test::More;
 my $mode = $ENV{MUID_MODE} // q();
 my $output = "$ENV{TESTLOGDIR}/regress";
 mkdir $output;
+local $ENV{MUID_EVERY_NTH_ID} = $mode ? 10 : 1;    # see sql/indexes.sql
 
 my $node = new_node('regress', 'log_statement = none');
 if ($mode eq 'jit')

@@ -9,6 +9,7 @@ npm_install() {
 }
 
 # need_drivers FOLDER, that of the tests.  Exports MUID_PYTHON and NODE_PATH.
+# The Go programs use Debian's libraries and its Go, whose standard library comes compiled.
 need_drivers() {
     local packages=(libpostgresql-jdbc-java golang-go golang-github-{lib-pq,segmentio-ksuid}-dev) node
     command -v javac >/dev/null || packages+=(default-jdk-headless)

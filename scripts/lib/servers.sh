@@ -28,7 +28,7 @@ build_with_assertions() {
     quietly "${apt[@]}" source --download-only "postgresql-$2"
     tar -C "$1/apt" --strip-components=1 -xf "$1"/apt/archives/*.orig.tar.*
     quietly env -C "$1/apt" ./configure --prefix="$1" --enable-cassert --with-icu --with-ssl=openssl \
-        --without-readline --without-zlib CFLAGS=-Og
+        --without-readline --without-zlib CFLAGS=-O0
     quietly make -C "$1/apt" -j"$(nproc)" install-world-bin
     rm -rf "$1/apt"
 }

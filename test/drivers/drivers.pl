@@ -31,7 +31,7 @@ my %commands = (
 	psycopg => [ $ENV{MUID_PYTHON}, '-B', "$here/with_psycopg.py" ],
 	asyncpg => [ $ENV{MUID_PYTHON}, '-B', "$here/with_asyncpg.py" ],
 	SQLAlchemy => [ $ENV{MUID_PYTHON}, '-B', "$here/with_sqlalchemy.py" ],
-	'lib/pq' => [ 'env', 'GO111MODULE=off', 'GOPATH=/usr/share/gocode', 'go', 'run', "$here/libpq.go" ],
+	'lib/pq' => [ 'env', 'GO111MODULE=off', 'GOPATH=/usr/share/gocode', '/usr/bin/go', 'run', "$here/libpq.go" ],
 	'node-postgres' => [ 'node', "$here/node.js" ]);
 my @steps = (
 	[ 'RETURNING gives a string', $ids[1] ],

@@ -10,7 +10,7 @@ use Test::More;
 my $count = 2000;
 my $here = "$source/test/drivers/sources";
 my $rows = join q(), map { (run_command([ @{$_}, $count ]))[0] . "\n" } [ 'node', "$here/make.js" ],
-  [ 'env', 'GO111MODULE=off', 'GOPATH=/usr/share/gocode', 'go', 'run', "$here/make.go" ];
+  [ 'env', 'GO111MODULE=off', 'GOPATH=/usr/share/gocode', '/usr/bin/go', 'run', "$here/make.go" ];
 my %imports = (
 	uuid => 'muid_from_ulid(id::uuid)',
 	uuidv7 => 'muid_from_ulid(id::uuid)',
