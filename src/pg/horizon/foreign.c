@@ -79,10 +79,6 @@ passed_horizon(const PlannerInfo *root)
 	Node *call = NULL;
 	ListCell *cell;
 
-	/* This query, and those that it is a subquery of. */
-	for (const PlannerInfo *level = root; level; level = level->parent_root)
-		find_passed_horizon((Node *) level->parse, &call);
-
 	/* The subqueries that the planner has replaced by SubPlans and Params. */
 	foreach(cell, root->glob->subroots)
 	{
@@ -91,6 +87,10 @@ passed_horizon(const PlannerInfo *root)
 		if (subroot != NULL)
 			find_passed_horizon((Node *) subroot->parse, &call);
 	}
+
+	/* This query, and those that it is a subquery of. */
+	for (const PlannerInfo *level = root; level; level = level->parent_root)
+		find_passed_horizon((Node *) level->parse, &call);
 	return call;
 }
 
@@ -157,7 +157,7 @@ refuse_foreign_poll(PlannerInfo *root, RelOptInfo *rel, Index rti,
 	{
 		const RestrictInfo *info = lfirst_node(RestrictInfo, cell);
 		Node *condition = (Node *) info->clause;
-		bool has_our_column = bms_is_member(rel->relid, info->clause_relids);
+		bool has_our_column = bms_overlap(rel->relids, info->clause_relids);
 
 		/* An outer join lists its conditions on the other side here too. */
 		if (!has_our_column)
