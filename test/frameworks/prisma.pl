@@ -33,6 +33,9 @@ my $many_to_many = <<~'PRISMA';
 	PRISMA
 my $all_columns = '"Post".id "Tag".id "_PostToTag".A "_PostToTag".B items.id items.parent_id items.refs';
 
+# Prisma can begin a migration with such a comment, whose "table" must not hide the statement's.
+my $warning = "/* Added the required column `refs` to the `items` table without a default value. */\n";
+
 sub start_project
 {
 	my ($name, $first_migration) = @_;
@@ -75,7 +78,7 @@ for my $name (@editions)
 
 	prisma(qw(migrate dev --create-only --name tables));
 	my $file = migration_file('tables');
-	my $edited = slurp_file($file) =~ s/\bTEXT\b/muid/gr;
+	my $edited = $warning . slurp_file($file) =~ s/\bTEXT\b/muid/gr;
 	unlink $file;
 	append_to_file($file, $is_extension ? $edited : "SET search_path = public, muid;\n$edited");
 	prisma(qw(migrate deploy));
